@@ -1,0 +1,79 @@
+"""Dumps of Soft-RoCE guests, against what polling the queues returned afterwards."""
+
+import json
+
+from harness import debian, dumps, shell
+from harness.checks import LabTest, rdmascope, read_json, slow
+
+VIEWS = ("devices", "qps", "cqs", "srqs", "mrs", "pds", "completions", "work_requests")
+
+
+class Linux61(LabTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = dumps.staged_faults(debian.current_kernel(), every_form=True)
+        cls.truth = read_json(cls.folder / "truth.json")
+        cls.store = cls.imported(cls.folder / "vmcore")
+
+    def test_queues_equal_polling(self):
+        self.assert_queues(self.store, self.truth)
+
+    def test_queues_of_further_faults_equal_polling(self):
+        folder = self.folder / "more-faults"
+        self.assert_queues(self.imported(folder / "vmcore"), read_json(folder / "truth.json"))
+
+    def test_nothing_is_missing_or_invented(self):
+        self.assertEqual([], self.store.select("problems"))
+        self.assertEqual(len(self.truth["qps"]), len(self.store.select("qps", pid=self.truth["pid"], comm="workload")))
+        self.assertEqual(len(read_json(self.folder / "rdma-json/rdma-qp.json")), len(self.store.select("qps")))
+
+    def test_memory_regions_have_their_keys(self):
+        for mr in self.truth["mrs"]:
+            found = self.store.select("mrs", device=mr["dev"], lkey=mr["lkey"])
+            self.assert_rows([{"rkey": mr["rkey"], "length": mr["length"]}], found, str(mr))
+
+    def test_snapshot_names_the_host(self):
+        expected = {"host": "lab", "kernel": debian.current_kernel().release}
+        self.assert_rows([expected], self.store.rows("SELECT * FROM snapshots"), "snapshots")
+
+    def test_every_format_gives_the_same_tables(self):
+        for form in dumps.FORMS:
+            with self.subTest(form):
+                other = self.imported(self.folder / form)
+                for view in VIEWS:
+                    self.assertEqual(self.store.table(view), other.table(view), view)
+
+    def test_what_rdma_prints_gives_the_same_queue_pairs(self):
+        for form in ("rdma-json", "rdma-text"):
+            with self.subTest(form):
+                self.assert_queue_pairs(self.imported(self.folder / form), self.truth, columns=())
+
+    def test_diff_names_the_queue_pairs_that_failed_came_and_went(self):
+        before, after = (
+            {(qp["dev"], qp["qpn"]): qp["state"] for qp in truth["qps"]}
+            for truth in (read_json(self.folder / "earlier/truth.json"), self.truth)
+        )
+        expected = {("removed", *qp) for qp in before.keys() - after.keys()}
+        expected |= {("added", *qp) for qp in after.keys() - before.keys()}
+        expected |= {("changed", *qp) for qp in before.keys() & after.keys() if before[qp] != after[qp]}
+        self.assertEqual({"added", "changed", "removed"}, {change for change, *_ in expected})
+
+        output = rdmascope("diff", "--json", self.folder / "earlier/vmcore", self.store.path, statuses=[1]).stdout
+        changes = [change for change in map(json.loads, output.splitlines()) if change["kind"] == "qp"]
+        found = {(c["change"], c["device"], c["id"]) for c in changes if c.get("field") in (None, "state")}
+        self.assertEqual(expected, found)
+
+
+@slow
+class OtherKernels(LabTest):
+    def check_both_dumps(self, kernel, *options):
+        for folder in (dumps.staged_faults(kernel), dumps.staged_faults(kernel) / "more-faults"):
+            self.assert_queues(self.imported(folder / "vmcore", *options), read_json(folder / "truth.json"))
+
+    def test_linux_6_12(self):
+        self.check_both_dumps(debian.current_kernel("6.12"))
+
+    def test_arm64_with_debug_info(self):
+        shell.install(*shell.HOST_PACKAGES["arm64"])
+        kernel = debian.current_kernel(architecture="arm64")
+        self.check_both_dumps(kernel, "--types", kernel.debug_info)
