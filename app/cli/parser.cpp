@@ -1,0 +1,128 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "layout/catalog.h"
+#include "store/store.h"
+
+#include <CLI/CLI.hpp>
+#include <cstring>
+#include <filesystem>
+#include <fmt/core.h>
+#include <fstream>
+#include <set>
+
+namespace rdmascope {
+namespace {
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, bool* flag) {
+    return app.add_flag(argument.names, *flag, argument.help);
+}
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, std::string* text) {
+    return app.add_option(argument.names, *text, argument.help);
+}
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, std::vector<std::string>* texts) {
+    CLI::Option* option = app.add_option(argument.names, *texts, argument.help);
+    return option->nonpositional() ? option->allow_extra_args(false) : option;
+}
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, std::optional<std::uint64_t>* number) {
+    const auto parse = [number](const CLI::results_t& words) { return (*number = parse_number(words[0])).has_value(); };
+    return app.add_option(argument.names, parse, argument.help);
+}
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, std::optional<double>* real) {
+    return app.add_option(argument.names, *real, argument.help);
+}
+
+std::string examples_footer(std::string_view examples) {
+    std::string footer = "Examples:\n  ";
+    for (const char letter : examples)
+        footer += letter == '\n' ? std::string("\n  ") : std::string(1, letter);
+    return footer;
+}
+
+void add_layout_folder(const std::string& folder) {
+    std::error_code error;
+    const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder, error), {});
+    if (error)
+        throw Failure(fmt::format("--layouts {}: {}", folder, error.message()));
+    for (const auto& path : files) {
+        if (path.extension() != ".toml")
+            continue;
+        std::ifstream file(path);
+        if (!file)
+            throw Failure(fmt::format("{}: {}", path.string(), std::strerror(errno)));
+        add_layouts(path, std::string(std::istreambuf_iterator<char>(file), {}));
+    }
+}
+
+/// Wireshark runs an extcap program with its own options and no command.
+std::vector<const char*> with_implied_command(std::span<const char* const> words) {
+    std::vector<const char*> result(words.begin(), words.end());
+    const auto is_extcap = [](std::string_view word) { return word.starts_with("--extcap-"); };
+    if (result.size() > 1 && result[1][0] == '-' && std::any_of(result.begin(), result.end(), is_extcap))
+        result.insert(result.begin() + 1, "extcap");
+    return result;
+}
+
+int parse_and_run(const std::vector<const char*>& words) {
+    CLI::App app("rdmascope: a debugger for RDMA queues", "rdmascope");
+    app.set_version_flag("--version",
+                         fmt::format("rdmascope {} (store format {})", RDMASCOPE_VERSION, Store::format_version));
+    app.footer("Wherever a store is read, any importable input serves as well, and STORE#N picks a snapshot.\n"
+               "Run `rdmascope COMMAND --help` for its options and examples.");
+    app.require_subcommand(0, 1);
+    std::vector<std::string> layout_folders;
+    const Argument layouts{"--layouts", &layout_folders, "Add the layout files (*.toml) of a folder", "DIR"};
+    declare(app, layouts, &layout_folders)->type_name(layouts.value_name);
+
+    std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
+    for (const CommandInfo& info : all_commands()) {
+        if (info.make == nullptr) // PLACEHOLDER
+            continue;
+        CLI::App* parser = app.add_subcommand(info.name, info.summary)->footer(examples_footer(info.examples));
+        std::vector<Argument> arguments = commands.emplace_back(parser, info.make()).second->arguments();
+        arguments.push_back(layouts);
+        for (const Argument& argument : arguments)
+            std::visit([&](auto* target) { return declare(*parser, argument, target); }, argument.target)
+                ->type_name(argument.value_name)
+                ->required(argument.required);
+    }
+    try {
+        app.parse(static_cast<int>(words.size()), words.data());
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        const auto chosen = app.get_subcommands();
+        throw Failure(fmt::format("{}\nSee `rdmascope {}--help`.", error.what(),
+                                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
+    }
+    for (const std::string& folder : layout_folders)
+        add_layout_folder(folder);
+    for (const auto& [parser, command] : commands)
+        if (parser->parsed())
+            return command->run();
+    std::fputs(app.help().c_str(), stderr);
+    return exit_status::failed;
+}
+
+} // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+    try {
+        const int status = parse_and_run(with_implied_command({argv, static_cast<std::size_t>(argc)}));
+        if (std::fflush(stdout) != 0)
+            throw Failure(fmt::format("cannot write the output: {}", std::strerror(errno)));
+        return status;
+    } catch (const std::logic_error& error) {
+        tell(fmt::format("internal error, please report it: {}", error.what()));
+    } catch (const std::exception& error) {
+        tell(error.what());
+    }
+    return exit_status::failed;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,30 @@
+#pragma once
+// Importing: an input's kind is recognised from its content, and its importer hands rows to a sink.
+
+#include "input/input.h"
+#include "model/sink.h"
+
+namespace rdmascope {
+
+struct ImportOptions {
+    std::vector<std::string> types; ///< Paths of debug info or BTF, for dumps that lack their own.
+    std::string as;                 ///< Settles what the content cannot: an importer's name, or a kind of object.
+};
+
+struct Importer {
+    const char* name; ///< Also the snapshot's `kind`.
+    bool (*recognises)(Bytes head);
+    /// Damage becomes `problems` rows. It throws an Error only if nothing of this input can be used.
+    void (*import)(Input& input, const ImportOptions& options, Sink& sink);
+};
+
+/// In the order in which they are asked; the last takes any text.
+std::span<const Importer> importers();
+
+/// Reads a file, folder or archive, or standard input for "-", as one snapshot.
+void import_path(const std::string& path, const ImportOptions& options, Sink& sink);
+
+/// Reads pasted text as one snapshot.
+void import_text(const std::string& name, std::string_view text, const ImportOptions& options, Sink& sink);
+
+} // namespace rdmascope

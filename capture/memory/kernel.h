@@ -1,0 +1,57 @@
+#pragma once
+// A kernel as walks see it: its memory, with the symbols and types that give it shape.
+
+#include "memory/memory.h"
+#include "memory/object.h"
+
+namespace rdmascope {
+
+class SymbolSource {
+public:
+    virtual ~SymbolSource() = default;
+
+    /// The address of a variable or function of `module`, or of the core kernel if that is empty or built in.
+    virtual std::optional<std::uint64_t> address(const std::string& name, const std::string& module) = 0;
+
+    /// Whether the module is loaded.
+    virtual bool has_module(const std::string& module) = 0;
+};
+
+class Kernel {
+public:
+    explicit Kernel(Memory& memory) : memory_(memory) {}
+
+    /// Sources are asked in the order added.
+    void add_types(std::shared_ptr<TypeSource> source);
+    void add_symbols(std::shared_ptr<SymbolSource> source);
+
+    Memory& memory() const { return memory_; }
+    Buffer read(std::uint64_t address, std::uint64_t size) const;
+    std::uint64_t read_pointer(std::uint64_t address) const;
+
+    bool has_module(const std::string& module);
+    std::optional<std::uint64_t> find_symbol(const std::string& name, const std::string& module = {});
+    const Type* find_type(const std::string& name, const std::string& module = {});
+    std::optional<std::uint64_t> find_constant(const std::string& name, const std::string& module = {});
+
+    /// As above, but what is not there throws an Error that says how to supply it.
+    std::uint64_t symbol(const std::string& name, const std::string& module = {});
+    const Type& type(const std::string& name, const std::string& module = {});
+    std::uint64_t constant(const std::string& name, const std::string& module = {});
+
+    Object object(const std::string& type_name, std::uint64_t address, const std::string& module = {});
+    /// BTF does not type variables, so the caller does.
+    Object variable(const std::string& name, const std::string& type_name, const std::string& module = {});
+
+    /// The layout behind `Object::record`, made once for each type and choice of members.
+    LayoutPtr layout_of(const Type& type, const std::string& family, const std::vector<std::string>& only = {});
+
+private:
+    Memory& memory_;
+    std::vector<std::shared_ptr<TypeSource>> type_sources_;
+    std::vector<std::shared_ptr<SymbolSource>> symbol_sources_;
+    std::map<std::pair<std::string, std::string>, const Type*> types_;
+    std::map<std::pair<const Type*, std::vector<std::string>>, LayoutPtr> layouts_;
+};
+
+} // namespace rdmascope

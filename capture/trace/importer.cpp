@@ -1,0 +1,10 @@
+// PLACEHOLDER
+#include "importers.h"
+
+namespace rdmascope {
+
+Importer trace_importer() {
+    return {"trace", [](Bytes) { return false; }, nullptr};
+}
+
+} // namespace rdmascope

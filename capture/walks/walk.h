@@ -1,0 +1,68 @@
+#pragma once
+// A walk turns a kernel's RDMA objects into rows. The core walk (walks/core/) finds devices and the objects that
+// resource tracking lists, and fills in what all drivers share. A driver's walk adds the rest, and the rings.
+
+#include "memory/kernel.h"
+#include "model/completion.h"
+#include "model/device.h"
+#include "model/queue_pair.h"
+#include "model/resource.h"
+#include "model/sink.h"
+
+namespace rdmascope {
+
+/// Narrows a walk.
+struct WalkOptions {
+    Text device;
+    Number pid;
+    Number qpn; ///< That QP, with its CQs and SRQ.
+};
+
+struct Walk {
+    Kernel& kernel;
+    Sink& sink;
+    const WalkOptions& options;
+    std::string device; ///< The name of the device being walked.
+
+    /// Runs `step`. If it throws an Error, that becomes a `problems` row at `location`, and the result is false.
+    bool attempt(const std::string& location, const std::function<void()>& step) const;
+};
+
+/// One is made for each device. Its calls come in the order below, and each is an `attempt`.
+/// The core walk adds the row afterwards, even if the call threw; rings and their entries go to the sink directly.
+class DriverWalk {
+public:
+    virtual ~DriverWalk() = default;
+
+    /// The place to look ahead, where one queue's entries depend on another's: see `each_tracked`.
+    virtual void device(const Object& /*ib_device*/, Device& /*row*/) {}
+    virtual void user_context(const Object& /*ib_ucontext*/, UserContext& /*row*/) {}
+    virtual void memory_region(const Object& /*ib_mr*/, MemoryRegion& /*row*/) {}
+    virtual void completion_queue(const Object& /*ib_cq*/, CompletionQueue& /*row*/) {}
+    virtual void shared_receive_queue(const Object& /*ib_srq*/, SharedReceiveQueue& /*row*/) {}
+    virtual void queue_pair(const Object& /*ib_qp*/, QueuePair& /*row*/) {}
+    /// What resource tracking does not list: EQs, receive contexts, reserved QPs.
+    virtual void finish() {}
+};
+
+/// A driver has one of the two ways in.
+struct Driver {
+    const char* name;
+    /// Under resource tracking. The Walk outlives the result.
+    std::unique_ptr<DriverWalk> (*for_device)(const Walk& walk) = nullptr;
+    /// From the driver's own roots, on kernels before resource tracking. False if the driver is not in this kernel.
+    bool (*from_own_roots)(Walk& walk) = nullptr;
+};
+
+std::span<const Driver> drivers();
+
+/// Every RDMA device of a dump or a running kernel.
+void walk_kernel(Kernel& kernel, const WalkOptions& options, Sink& sink);
+
+enum class Tracked : std::uint8_t { pd, cq, qp, cm_id, mr, context, srq };
+
+/// Calls `visit` with each ib_pd, ib_cq, ib_qp, ... of a device. Each call is an `attempt`.
+void each_tracked(const Walk& walk, const Object& ib_device, Tracked kind,
+                  const std::function<void(const Object&)>& visit);
+
+} // namespace rdmascope

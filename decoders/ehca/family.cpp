@@ -1,0 +1,10 @@
+// PLACEHOLDER
+#include "family.h"
+
+namespace rdmascope {
+
+Family ehca_family() {
+    return {"ehca"};
+}
+
+} // namespace rdmascope

@@ -1,0 +1,24 @@
+#pragma once
+// Packets: still held by an adapter's driver, or read from a capture file. The meaning of each member is beside its
+// column in packet.cpp.
+
+#include "model/row.h"
+
+namespace rdmascope {
+
+struct Packet : Row {
+    Text device;
+    Number ctxt, seq, slot;
+    Text state;
+    Number opcode;
+    Text opcode_name;
+    Number qpn, psn, length;
+    Real time;
+    Text direction, transport, src, dst;
+    Number rhf;
+    Blob header, payload;
+
+    const Table& table() const override;
+};
+
+} // namespace rdmascope

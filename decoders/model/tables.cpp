@@ -1,0 +1,31 @@
+#include "model/bare_record.h"
+#include "model/columns.h"
+#include "model/completion.h"
+#include "model/device.h"
+#include "model/event.h"
+#include "model/finding.h"
+#include "model/log.h"
+#include "model/packet.h"
+#include "model/queue_pair.h"
+#include "model/resource.h"
+#include "model/ring.h"
+
+namespace rdmascope {
+namespace {
+
+template <class... Rows>
+std::vector<const Table*> tables_of() {
+    return {&Rows().table()...};
+}
+
+} // namespace
+
+const std::vector<const Table*>& all_tables() {
+    static const auto tables =
+        tables_of<Finding, Device, Port, Gid, QueuePair, CompletionQueue, EventQueue, SharedReceiveQueue, MemoryRegion,
+                  ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event, Packet, Counter,
+                  LogLine, TraceEvent, BareRecord, Problem>();
+    return tables;
+}
+
+} // namespace rdmascope

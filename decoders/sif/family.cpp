@@ -1,0 +1,10 @@
+// PLACEHOLDER
+#include "family.h"
+
+namespace rdmascope {
+
+Family sif_family() {
+    return {"sif"};
+}
+
+} // namespace rdmascope

@@ -1,0 +1,27 @@
+#pragma once
+// A sink that keeps its rows, for tests of capture.
+
+#include "model/sink.h"
+
+namespace rdmascope::testing {
+
+class Collector : public Sink {
+public:
+    SnapshotInfo& snapshot() override { return snapshot_; }
+    void add(const Row& row) override;
+
+    template <class RowType>
+    std::vector<RowType> all() const {
+        std::vector<RowType> found;
+        for (const auto& row : rows_)
+            if (const auto* wanted = dynamic_cast<const RowType*>(row.get()))
+                found.push_back(*wanted);
+        return found;
+    }
+
+private:
+    SnapshotInfo snapshot_;
+    std::vector<std::unique_ptr<Row>> rows_;
+};
+
+} // namespace rdmascope::testing
