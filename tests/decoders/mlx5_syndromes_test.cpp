@@ -1,5 +1,5 @@
-#include "catch.h"
 #include "mlx5/syndromes.h"
+#include "support/catch.h"
 
 using namespace rdmascope;
 
