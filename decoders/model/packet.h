@@ -15,7 +15,12 @@ struct Packet : Row {
     Number qpn, psn, length;
     Real time;
     Text direction, transport, src, dst;
-    Number rhf;
+    Number frame, payload_length;
+    Text nak, congestion;
+    Number retransmission, icrc_ok, icrc, src_qpn, qkey, pkey, ack_request, solicited;
+    Number remote_addr, rkey, dma_length, compare, swap_add, imm, syndrome, msn;
+    Number vlan, sl, traffic_class, rhf;
+    Text first_header;
     Blob header, payload;
 
     const Table& table() const override;
