@@ -24,6 +24,10 @@ struct Enumeration {
 /// How people read a field. JSON and the store depend only on its width and count.
 enum class FieldFormat : std::uint8_t { decimal, signed_decimal, hex, text, gid, mac };
 
+/// The spellings in layout files and stores.
+std::string_view format_name(FieldFormat format);
+std::optional<FieldFormat> format_named(std::string_view name);
+
 /// A union arm is active when the field at `selector` holds one of `values` (or none of them, if `negated`).
 struct ArmCondition {
     std::string selector;
@@ -75,12 +79,14 @@ public:
     const Field* find(std::string_view path) const;
 
 private:
+    std::size_t slot_of(std::string_view path) const;
+
     std::string name_;
     std::string family_;
     std::size_t size_;
     std::string meaning_;
     std::vector<Field> fields_;
-    std::vector<std::uint32_t> sorted_by_path_;
+    std::vector<std::uint32_t> slots_; ///< A hash table of the paths: an index into `fields_` plus one, or zero.
 };
 
 using LayoutPtr = std::shared_ptr<const Layout>;
