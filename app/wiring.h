@@ -48,7 +48,6 @@ public:
     SnapshotId snapshot() const { return snapshots_.back(); }
 
 private:
-    std::optional<TemporaryFolder> scratch_;
     std::optional<Store> store_;
     std::vector<SnapshotId> snapshots_;
 };

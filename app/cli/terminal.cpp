@@ -98,6 +98,11 @@ void catch_stop_signals() {
     sigaction(SIGTERM, &action, nullptr);
 }
 
+void release_stop_signals() {
+    std::signal(SIGINT, SIG_DFL);
+    std::signal(SIGTERM, SIG_DFL);
+}
+
 bool stop_requested() {
     return stop_signal != 0;
 }

@@ -28,6 +28,8 @@ void show_progress(std::string_view stage, std::uint64_t done, std::uint64_t tot
 /// After this, the first SIGINT or SIGTERM only sets `stop_requested`.
 void catch_stop_signals();
 bool stop_requested();
+/// They end the program again.
+void release_stop_signals();
 
 /// Prints rows as aligned columns, or as one JSON object a line.
 /// Widths come from the first rows, so that a million rows need no more memory than a thousand.

@@ -99,6 +99,9 @@ public:
     /// One read-only statement with `?` parameters. Anything else throws a Failure with SQLite's reason.
     Query query(const std::string& sql, const std::vector<Value>& parameters = {}) const;
 
+    /// Makes the views show one snapshot only. Call it before the first query.
+    void narrow_views_to(SnapshotId snapshot) const;
+
     /// The columns of `table.columns`, in that order, of the rows in a span. Fast wherever the span lies.
     Query rows(const TableInfo& table, RowSpan span) const;
 
@@ -129,15 +132,19 @@ public:
         return found;
     }
 
+    /// As `each`, for a table known only at run time: fills `into`, then calls `visit` with the row's id.
+    void read_rows(SnapshotId snapshot, Row& into, const std::string& where, const std::vector<Value>& parameters,
+                   const std::function<void(RowId)>& visit) const;
+
     /// Makes the statement that is running throw Cancelled. The one call that another thread may make.
     void interrupt() const;
 
 private:
-    void read_rows(SnapshotId snapshot, Row& into, const std::string& where, const std::vector<Value>& parameters,
-                   const std::function<void(RowId)>& visit) const;
-
     std::shared_ptr<Database> database_;
 };
+
+/// Throws a Failure if the store has no such snapshot.
+SnapshotInfo snapshot_info(const Store& store, SnapshotId snapshot);
 
 /// A table or column name made safe for SQL.
 std::string quoted_name(std::string_view name);

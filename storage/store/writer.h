@@ -36,7 +36,7 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// Hands a stored snapshot to a sink again: its description, and every row with its records. Works for any table.
+/// Hands a stored snapshot to a sink again: its description, and every row with its records.
 void replay_snapshot(const Store& store, SnapshotId snapshot, Sink& sink);
 
 } // namespace rdmascope

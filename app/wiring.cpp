@@ -1,0 +1,142 @@
+#include "wiring.h"
+
+#include "base/text.h"
+#include "checks/checks.h"
+#include "cli/terminal.h"
+#include "model/finding.h"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace rdmascope {
+namespace {
+
+class ReportingSink : public Sink {
+public:
+    ReportingSink(Sink& next, const Progress& progress) : next_(next), progress_(progress) {}
+
+    SnapshotInfo& snapshot() override { return next_.snapshot(); }
+    void add(const Row& row) override { next_.add(row); }
+    void progress(std::string_view stage, std::uint64_t done, std::uint64_t total) override {
+        if (progress_)
+            progress_(stage, done, total);
+    }
+
+private:
+    Sink& next_;
+    const Progress& progress_;
+};
+
+/// Splits "STORE#N", unless a file has that very name.
+std::pair<std::string, Number> split_snapshot_number(const std::string& argument) {
+    const std::size_t mark = argument.rfind('#');
+    if (mark == std::string::npos || access(argument.c_str(), F_OK) == 0)
+        return {argument, std::nullopt};
+    const Number number = parse_number(argument.substr(mark + 1));
+    return {number ? argument.substr(0, mark) : argument, number};
+}
+
+bool has_rdma_content(const Store& store, SnapshotId snapshot) {
+    const std::vector<TableInfo> tables = store.tables();
+    return std::any_of(tables.begin(), tables.end(), [&](const TableInfo& table) {
+        return table.name != "log_lines" && store.count(snapshot, table.name) > 0;
+    });
+}
+
+} // namespace
+
+Progress terminal_progress() {
+    catch_stop_signals();
+    return [](std::string_view stage, std::uint64_t done, std::uint64_t total) {
+        if (stop_requested())
+            throw Cancelled();
+        show_progress(stage, done, total);
+    };
+}
+
+SnapshotId record_snapshot(StoreWriter& writer, const Progress& progress, const std::function<void(Sink&)>& source) {
+    const SnapshotId snapshot = writer.add_snapshot([&](Sink& sink) {
+        ReportingSink reporting(sink, progress);
+        source(reporting);
+    });
+    run_checks(writer, snapshot);
+    writer.commit();
+    if (progress && !stop_requested())
+        progress({}, 0, 0);
+    return snapshot;
+}
+
+void warn_of_problems(const Store& store, SnapshotId snapshot) {
+    constexpr std::int64_t most_shown = 8;
+    std::int64_t shown = 0;
+    std::int64_t left = store.count(snapshot, "problems");
+    Query groups = store.query("SELECT min(id), location, message, count(*) FROM problems WHERE snapshot = ? "
+                               "GROUP BY message ORDER BY 1",
+                               {snapshot});
+    for (; shown < most_shown && groups.next(); ++shown) {
+        const auto count = std::get<std::int64_t>(groups[3]);
+        warn(fmt::format("{}{}: {}", to_text(groups[1]), count > 1 ? fmt::format(" and {} more", count - 1) : "",
+                         to_text(groups[2])));
+        left -= count;
+    }
+    if (left > 0)
+        warn(fmt::format("{} more problems; `rdmascope list INPUT problems` shows them all", left));
+    if (!has_rdma_content(store, snapshot))
+        warn(fmt::format("{}: found nothing about RDMA in it", snapshot_info(store, snapshot).source));
+}
+
+std::vector<Argument> with_import_arguments(std::vector<Argument> own, ImportOptions& options) {
+    own.push_back({"--types", &options.types, "Debug info or BTF, for a dump that has none of its own", "PATH"});
+    own.push_back({"--as", &options.as,
+                   "What the input is, where its content cannot tell: dump, pcap, trace, rdma or log; "
+                   "for raw contexts qp, cq, mr or srq",
+                   "KIND"});
+    return own;
+}
+
+TemporaryFolder::TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "rdmascope-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr)
+        throw Failure(
+            fmt::format("cannot make {}: {}. Set TMPDIR to a folder with room.", path_, std::strerror(errno)));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TemporaryFolder::file(std::string_view name) const {
+    return fmt::format("{}/{}", path_, name);
+}
+
+OpenedInput::OpenedInput(const std::string& argument, const ImportOptions& options) {
+    const auto [path, number] = split_snapshot_number(argument);
+    if (Store::is_store(path)) {
+        store_.emplace(path);
+    } else {
+        const TemporaryFolder scratch;
+        const std::string file = scratch.file("input.rdmascope");
+        {
+            StoreWriter writer(file);
+            record_snapshot(writer, terminal_progress(),
+                            [&, &path = path](Sink& sink) { import_path(path, options, sink); });
+        }
+        // The open file outlives its folder, so nothing is left behind if a closed pipe or Ctrl-C ends the program.
+        store_.emplace(file);
+        release_stop_signals();
+        warn_of_problems(*store_, 1);
+    }
+    for (const Snapshot& snapshot : store_->snapshots())
+        if (!number || static_cast<SnapshotId>(*number) == snapshot.id)
+            snapshots_.push_back(snapshot.id);
+    if (snapshots_.empty() && number)
+        throw Failure(
+            fmt::format("{} has no snapshot {}; `rdmascope list {} snapshots` shows them", path, *number, path));
+    if (snapshots_.empty())
+        throw Failure(fmt::format("{} has no snapshots", path));
+}
+
+} // namespace rdmascope

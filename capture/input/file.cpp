@@ -1,0 +1,64 @@
+#include "input/file.h"
+
+#include "base/error.h"
+
+#include <cstring>
+#include <fcntl.h>
+#include <filesystem>
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace rdmascope {
+namespace {
+
+[[noreturn]] void fail_to_write() {
+    throw Failure(
+        fmt::format("cannot write a temporary file: {}. Set TMPDIR to a folder with room.", std::strerror(errno)));
+}
+
+int open_nameless() {
+    std::string path = std::filesystem::temp_directory_path() / "rdmascope-XXXXXX";
+    const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0)
+        fail_to_write();
+    unlink(path.c_str());
+    return descriptor;
+}
+
+} // namespace
+
+File::~File() {
+    close(descriptor_);
+}
+
+int open_to_read(const std::string& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        throw Error(ProblemKind::missing, std::strerror(errno));
+    return descriptor;
+}
+
+std::size_t read_at(const File& file, std::uint64_t offset, std::span<std::uint8_t> into) {
+    const ssize_t count = pread(file.descriptor(), into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0)
+        throw Error(ProblemKind::missing, fmt::format("cannot read at offset {}: {}", offset, std::strerror(errno)));
+    return static_cast<std::size_t>(count);
+}
+
+TemporaryFile::TemporaryFile() : File(open_nameless()) {}
+
+void TemporaryFile::write_at(std::uint64_t offset, Bytes bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t count = pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (count < 0)
+            fail_to_write();
+        bytes = bytes.subspan(static_cast<std::size_t>(count));
+        offset += static_cast<std::uint64_t>(count);
+    }
+}
+
+std::string TemporaryFile::path() const {
+    return fmt::format("/proc/self/fd/{}", descriptor());
+}
+
+} // namespace rdmascope

@@ -1,0 +1,38 @@
+#pragma once
+// Files by descriptor, and temporary ones for libraries that want a path.
+
+#include "base/bytes.h"
+
+namespace rdmascope {
+
+/// An open file descriptor.
+class File {
+public:
+    explicit File(int descriptor) : descriptor_(descriptor) {}
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    int descriptor() const { return descriptor_; }
+
+private:
+    int descriptor_;
+};
+
+/// Opens a file to read. Throws a `missing` Error with the reason.
+int open_to_read(const std::string& path);
+
+/// Up to `into.size()` bytes from `offset`; fewer at the end of the file.
+std::size_t read_at(const File& file, std::uint64_t offset, std::span<std::uint8_t> into);
+
+/// It has no name, so it vanishes with the process, however that ends.
+class TemporaryFile : public File {
+public:
+    /// In $TMPDIR. Throws a Failure, as `write_at` does.
+    TemporaryFile();
+
+    void write_at(std::uint64_t offset, Bytes bytes) const;
+    std::string path() const;
+};
+
+} // namespace rdmascope

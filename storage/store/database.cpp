@@ -1,0 +1,221 @@
+#include "store/database.h"
+
+#include "base/error.h"
+#include "store/schema.h"
+
+#include <array>
+#include <cstring>
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+namespace rdmascope {
+namespace {
+
+int allow_only_reading(void* /*context*/, int action, const char* name, const char* /*detail*/,
+                       const char* /*database*/, const char* /*view*/) {
+    if (action == SQLITE_PRAGMA) {
+        const std::string_view pragma = name;
+        return pragma.starts_with("table_") || pragma.ends_with("_check") ? SQLITE_OK : SQLITE_DENY;
+    }
+    // SQLite counts these as read-only. Real writes are caught by sqlite3_stmt_readonly.
+    const bool changes_connection = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
+                                    action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
+    return changes_connection ? SQLITE_DENY : SQLITE_OK;
+}
+
+} // namespace
+
+Statement::~Statement() {
+    sqlite3_finalize(handle_);
+}
+
+void Statement::bind(const std::vector<Value>& parameters, bool copy) {
+    sqlite3_reset(handle_);
+    const sqlite3_destructor_type lifetime = copy ? SQLITE_TRANSIENT : SQLITE_STATIC;
+    int index = 0;
+    for (const Value& parameter : parameters) {
+        int status = SQLITE_OK;
+        ++index;
+        if (const auto* integer = std::get_if<std::int64_t>(&parameter))
+            status = sqlite3_bind_int64(handle_, index, *integer);
+        else if (const auto* text = std::get_if<std::string>(&parameter))
+            status = sqlite3_bind_text64(handle_, index, text->data(), text->size(), lifetime, SQLITE_UTF8);
+        else if (const auto* real = std::get_if<double>(&parameter))
+            status = sqlite3_bind_double(handle_, index, *real);
+        else if (const auto* bytes = std::get_if<Buffer>(&parameter))
+            status = bytes->empty() ? sqlite3_bind_zeroblob(handle_, index, 0)
+                                    : sqlite3_bind_blob64(handle_, index, bytes->data(), bytes->size(), lifetime);
+        else
+            status = sqlite3_bind_null(handle_, index);
+        if (status != SQLITE_OK)
+            database_.fail();
+    }
+}
+
+Statement& Statement::with(const std::vector<Value>& parameters) {
+    bind(parameters, true);
+    return *this;
+}
+
+void Statement::run(const std::vector<Value>& parameters) {
+    bind(parameters, false);
+    while (next()) {
+    }
+}
+
+std::vector<Value> Statement::first_row(const std::vector<Value>& parameters) {
+    bind(parameters, false);
+    std::vector<Value> row = next() ? values() : std::vector<Value>();
+    sqlite3_reset(handle_);
+    return row;
+}
+
+bool Statement::next() {
+    const int status = sqlite3_step(handle_);
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        database_.fail();
+    return status == SQLITE_ROW;
+}
+
+std::size_t Statement::column_count() const {
+    return static_cast<std::size_t>(sqlite3_column_count(handle_));
+}
+
+std::string Statement::column_name(std::size_t column) const {
+    return sqlite3_column_name(handle_, static_cast<int>(column));
+}
+
+Value Statement::value(std::size_t column) const {
+    sqlite3_value* cell = sqlite3_column_value(handle_, static_cast<int>(column));
+    const int type = sqlite3_value_type(cell);
+    if (type == SQLITE_NULL)
+        return {};
+    if (type == SQLITE_INTEGER)
+        return std::int64_t{sqlite3_value_int64(cell)};
+    if (type == SQLITE_FLOAT)
+        return sqlite3_value_double(cell);
+    const auto* data = static_cast<const std::uint8_t*>(sqlite3_value_blob(cell));
+    const Bytes bytes(data, static_cast<std::size_t>(sqlite3_value_bytes(cell)));
+    return type == SQLITE_TEXT ? Value(std::string(as_text(bytes))) : Value(Buffer(bytes.begin(), bytes.end()));
+}
+
+std::vector<Value> Statement::values() const {
+    std::vector<Value> row(column_count());
+    for (std::size_t i = 0; i < row.size(); ++i)
+        row[i] = value(i);
+    return row;
+}
+
+std::int64_t Statement::integer(std::size_t column) const {
+    return sqlite3_column_int64(handle_, static_cast<int>(column));
+}
+
+Database::Database(const std::string& path) : path_(path), handle_(nullptr, sqlite3_close_v2) {
+    // Counting memory takes a global lock on every allocation.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    // Writable if it can be, even for readers: only then can SQLite undo what a killed writer left half done.
+    // "./" keeps a name such as "file:x" from being read as a URI.
+    sqlite3* handle = nullptr;
+    const int status = sqlite3_open_v2((path.starts_with('/') ? path : "./" + path).c_str(), &handle,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    handle_.reset(handle);
+    if (status != SQLITE_OK)
+        fail();
+    sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    for (const int feature : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER,
+                              SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_DQS_DML})
+        sqlite3_db_config(handle, feature, 0, nullptr);
+    std::array<const char*, 3> kept_modules{"json_each", "json_tree", nullptr};
+    sqlite3_drop_modules(handle, kept_modules.data());
+    wait_for_locks(30'000);
+    execute("PRAGMA cell_size_check = ON; PRAGMA ignore_check_constraints = ON");
+    schema_ = std::make_unique<Schema>(*this);
+}
+
+Database::~Database() = default;
+
+void Database::execute(const std::string& sql) {
+    if (!try_execute(sql.c_str()))
+        fail();
+}
+
+bool Database::try_execute(const char* sql) noexcept {
+    return sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr) == SQLITE_OK;
+}
+
+std::unique_ptr<Statement> Database::prepare(const std::string& sql) {
+    sqlite3_stmt* statement = nullptr;
+    if (sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+        fail();
+    return std::make_unique<Statement>(*this, statement);
+}
+
+std::unique_ptr<Statement> Database::prepare_read_only(const std::string& sql) {
+    sqlite3* handle = handle_.get();
+    sqlite3_stmt* first = nullptr;
+    sqlite3_stmt* second = nullptr;
+    const char* rest = nullptr;
+    sqlite3_set_authorizer(handle, allow_only_reading, nullptr);
+    int status = sqlite3_prepare_v2(handle, sql.c_str(), -1, &first, &rest);
+    if (status == SQLITE_OK)
+        status = sqlite3_prepare_v2(handle, rest, -1, &second, nullptr);
+    const std::string reason = sqlite3_errmsg(handle);
+    sqlite3_set_authorizer(handle, nullptr, nullptr);
+    auto statement = std::make_unique<Statement>(*this, first);
+    const Statement extra(*this, second);
+    if (status == SQLITE_AUTH || sqlite3_stmt_readonly(first) == 0 || reason.starts_with("cannot modify"))
+        throw Failure("SQL: only statements that read the store are allowed");
+    if (status == SQLITE_INTERRUPT)
+        throw Cancelled();
+    if (status != SQLITE_OK)
+        throw Failure("SQL: " + reason);
+    if (first == nullptr || second != nullptr)
+        throw Failure("SQL: give exactly one statement");
+    return statement;
+}
+
+Statement& Database::cached(const std::string& sql) {
+    std::unique_ptr<Statement>& statement = cache_[sql];
+    if (!statement)
+        statement = prepare(sql);
+    return *statement;
+}
+
+std::int64_t Database::integer(const std::string& sql, const std::vector<Value>& parameters) {
+    const std::vector<Value> row = cached(sql).first_row(parameters);
+    return row.empty() ? 0 : integer_of(row[0]);
+}
+
+bool Database::in_transaction() const {
+    return sqlite3_get_autocommit(handle_.get()) == 0;
+}
+
+void Database::wait_for_locks(int milliseconds) {
+    sqlite3_busy_timeout(handle_.get(), milliseconds);
+}
+
+void Database::interrupt() {
+    sqlite3_interrupt(handle_.get());
+}
+
+void Database::fail() const {
+    const int code = sqlite3_errcode(handle_.get());
+    if (code == SQLITE_INTERRUPT)
+        throw Cancelled();
+    std::string reason = sqlite3_errmsg(handle_.get());
+    const int system_error = sqlite3_system_errno(handle_.get());
+    if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_error != 0)
+        reason += fmt::format(" ({})", std::strerror(system_error));
+    if (code == SQLITE_NOTADB)
+        throw NotADatabase(fmt::format("{}: not an rdmascope store", path_));
+    if (code == SQLITE_BUSY)
+        reason = "another program is writing to this store; try again when it has finished";
+    throw Failure(fmt::format("{}: {}", path_, reason));
+}
+
+std::int64_t integer_of(const Value& value) {
+    const auto* integer = std::get_if<std::int64_t>(&value);
+    return integer ? *integer : 0;
+}
+
+} // namespace rdmascope

@@ -1,0 +1,88 @@
+#pragma once
+// SQLite behind two small classes. Every error becomes a Failure that names the file.
+
+#include "base/error.h"
+#include "base/value.h"
+
+#include <map>
+#include <memory>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace rdmascope {
+
+class Database;
+class Schema;
+
+/// The file is no SQLite file at all.
+class NotADatabase : public Failure {
+public:
+    using Failure::Failure;
+};
+
+class Statement {
+public:
+    Statement(Database& database, sqlite3_stmt* handle) : database_(database), handle_(handle) {}
+    Statement(const Statement&) = delete;
+    Statement& operator=(const Statement&) = delete;
+    ~Statement();
+
+    /// Starts again with these parameters, which it copies.
+    Statement& with(const std::vector<Value>& parameters);
+    /// Runs to the end, without copying the parameters.
+    void run(const std::vector<Value>& parameters);
+    /// The first row, or none. Leaves no read open.
+    std::vector<Value> first_row(const std::vector<Value>& parameters);
+
+    bool next();
+    std::size_t column_count() const;
+    std::string column_name(std::size_t column) const;
+    Value value(std::size_t column) const;
+    std::vector<Value> values() const;
+    std::int64_t integer(std::size_t column) const;
+
+private:
+    void bind(const std::vector<Value>& parameters, bool copy);
+
+    Database& database_;
+    sqlite3_stmt* handle_;
+};
+
+class Database {
+public:
+    /// Opens a file that exists. Nothing that it holds is run: no trigger, view or virtual table.
+    explicit Database(const std::string& path);
+    Database(const Database&) = delete;
+    Database& operator=(const Database&) = delete;
+    ~Database();
+
+    const std::string& path() const { return path_; }
+    Schema& schema() { return *schema_; }
+
+    void execute(const std::string& sql);
+    /// For tidying up, where a failure changes nothing that matters.
+    bool try_execute(const char* sql) noexcept;
+    std::unique_ptr<Statement> prepare(const std::string& sql);
+    /// Refuses anything but one statement that only reads this file.
+    std::unique_ptr<Statement> prepare_read_only(const std::string& sql);
+    /// Prepared once, and kept.
+    Statement& cached(const std::string& sql);
+    std::int64_t integer(const std::string& sql, const std::vector<Value>& parameters = {});
+
+    bool in_transaction() const;
+    void wait_for_locks(int milliseconds);
+    void interrupt();
+    [[noreturn]] void fail() const;
+
+private:
+    std::string path_;
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+    std::map<std::string, std::unique_ptr<Statement>> cache_;
+    std::unique_ptr<Schema> schema_;
+};
+
+/// The integer in a value, or 0.
+std::int64_t integer_of(const Value& value);
+
+} // namespace rdmascope
