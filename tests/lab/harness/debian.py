@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import time
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ GUEST_PACKAGES = (
     "iproute2",
     "kexec-tools",
     "libibverbs-dev",
+    "openssh-server",
     "perftest",
     "rdmacm-utils",
     "tcpdump",
@@ -70,7 +72,7 @@ def userland(architecture: str) -> Path:
         plan = run("apt-get", *apt_options(architecture), "install", "-s", "--no-install-recommends", *GUEST_PACKAGES)
         unpack(architecture, folder, *re.findall(r"^Inst (\S+)", plan, re.MULTILINE))
 
-    return cached(f"userland-{architecture}", fill)
+    return cached(f"userland-{architecture}-{zlib.crc32(repr(GUEST_PACKAGES).encode()):08x}", fill)
 
 
 @dataclass(frozen=True)

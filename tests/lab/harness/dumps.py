@@ -11,7 +11,8 @@ from .guest import Guest, Machine, crash_saved_guest
 from .shell import run
 from .soft_roce import Row, Workload, bring_up, soft_roce_system
 
-RECIPE = ("guest", *(f"harness/{name}.py" for name in ("initramfs", "guest", "soft_roce", "dumps")))
+GUEST_SOURCES = ("guest/init", "guest/save-rdma-output", "guest/soft-roce-up", "guest/workload")
+RECIPE = (*GUEST_SOURCES, *(f"harness/{name}.py" for name in ("initramfs", "guest", "soft_roce", "dumps")))
 IDLE_QPS = 20
 
 # Level 17 drops only zero and free pages; 31, the usual one, drops user pages and caches too.
@@ -64,6 +65,19 @@ def stage_more_faults(guest: Guest, folder: Path) -> None:
     workload.quit()
 
 
+def stage_slow_faults(guest: Guest, folder: Path) -> None:
+    """Three dumps of a process that neglects its queues, then one after the receiver's link went down."""
+    workload = Workload(guest, seed=4)
+    workload.do("link-loss")
+    for step in range(3):
+        workload.do("neglect")
+        dump_into(folder / f"neglect-{step}", guest)
+    guest.run("/usr/bin/ip link set v1 down && sleep 2")
+    workload.do("link-loss")
+    dump_into(folder / "link-down", guest)
+    write_truth(folder / "link-down", workload.poll())
+
+
 def convert(folder: Path) -> None:
     """Turns /proc/vmcore and QEMU's flattened dump into the other files that people really have."""
     for name, options in MAKEDUMPFILE_FORMS.items():
@@ -74,7 +88,7 @@ def convert(folder: Path) -> None:
 
 
 def staged_faults(kernel: Kernel, every_form: bool = False) -> Path:
-    """The workload's second moment, with the first in earlier/ and further faults in more-faults/."""
+    """The workload's second moment, with the first in earlier/ and further faults in other sub-folders."""
 
     def make(folder: Path, work: Path) -> None:
         initrd = soft_roce_system(kernel, work / "root").pack(work / "initrd")
@@ -90,6 +104,8 @@ def staged_faults(kernel: Kernel, every_form: bool = False) -> Path:
             write_truth(folder, workload.poll())
             workload.quit()
             stage_more_faults(guest, folder / "more-faults")
+            if every_form:
+                stage_slow_faults(guest, folder)
         if every_form:
             crash_saved_guest(machine, work / "saved", folder / "vmcore.elf")
             convert(folder)

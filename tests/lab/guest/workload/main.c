@@ -17,6 +17,10 @@ static void obey(const char* command, const char* argument) {
         stage_second_moment();
     else if (!strcmp(command, "more-faults"))
         stage_more_faults();
+    else if (!strcmp(command, "neglect"))
+        stage_neglect();
+    else if (!strcmp(command, "link-loss"))
+        stage_link_loss();
     else if (!strcmp(command, "idle"))
         stage_idle(atoi(argument));
     else if (!strcmp(command, "churn-until"))

@@ -57,12 +57,13 @@ struct cq* new_cq(struct device* device, const char* scenario, int depth) {
     return &cqs[cq_count++];
 }
 
-struct qp* new_qp(enum ibv_qp_type type, int depth, struct cq* send_cq, struct cq* recv_cq, struct srq* srq) {
+static struct qp* create_qp(enum ibv_qp_type type, int depth, struct cq* send_cq, struct cq* recv_cq, struct srq* srq,
+                            int signal_all) {
     struct ibv_qp_init_attr attr = {.send_cq = send_cq->verbs,
                                     .recv_cq = recv_cq->verbs,
                                     .srq = srq ? srq->verbs : NULL,
                                     .qp_type = type,
-                                    .sq_sig_all = 1,
+                                    .sq_sig_all = signal_all,
                                     .cap = {depth, depth, 1, 1, 0}};
     MUST(qp_count < MAX_OBJECTS);
     qps[qp_count] = (struct qp){.device = send_cq->device,
@@ -74,6 +75,14 @@ struct qp* new_qp(enum ibv_qp_type type, int depth, struct cq* send_cq, struct c
                                 .first_psn = random_between(0, 0xffffff)};
     MUST(qps[qp_count].verbs);
     return &qps[qp_count++];
+}
+
+struct qp* new_qp(enum ibv_qp_type type, int depth, struct cq* send_cq, struct cq* recv_cq, struct srq* srq) {
+    return create_qp(type, depth, send_cq, recv_cq, srq, 1);
+}
+
+struct qp* new_selectively_signalled_qp(int depth, struct cq* cq) {
+    return create_qp(IBV_QPT_RC, depth, cq, cq, NULL, 0);
 }
 
 void create_srq(struct srq* srq) {
@@ -177,6 +186,7 @@ void post_sends(struct qp* qp, int count, struct send send) {
                                         .sg_list = &sges[i],
                                         .num_sge = 1,
                                         .opcode = send.opcode,
+                                        .send_flags = send.flags,
                                         .imm_data = htonl(random_between(1, 1 << 30))};
         address_request(&chain[i], send);
         send.lkey_error = send.rkey_error = send.qkey_error = send.address_error = 0;

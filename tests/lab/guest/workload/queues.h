@@ -1,5 +1,5 @@
 // Verbs objects on rxe0 and rxe1, each labelled with the scenario that it belongs to.
-// Every send is signalled, and every wr_id is remembered until its completion has been reaped.
+// Every wr_id is remembered until its completion has been reaped.
 #pragma once
 
 #include <infiniband/verbs.h>
@@ -64,6 +64,7 @@ struct link {
 struct send {
     enum ibv_wr_opcode opcode;
     uint32_t length;
+    unsigned flags;
     const struct ibv_mr* target;
     const struct qp* ud_peer;
     uint32_t lkey_error, rkey_error, qkey_error, address_error;
@@ -81,6 +82,8 @@ uint32_t random_between(uint32_t low, uint32_t high);
 
 struct cq* new_cq(struct device* device, const char* scenario, int depth);
 struct qp* new_qp(enum ibv_qp_type type, int depth, struct cq* send_cq, struct cq* recv_cq, struct srq* srq);
+/// The one kind of QP whose sends are not all signalled.
+struct qp* new_selectively_signalled_qp(int depth, struct cq* cq);
 void create_srq(struct srq* srq);
 void destroy_qp(struct qp* qp);
 /// Destroys the newest QPs and CQs, until so many are left.

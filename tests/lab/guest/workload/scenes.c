@@ -144,7 +144,21 @@ static void unready_receivers(void) {
     post_sends(pair_on_srq(new_cq(&sender, "srq_empty", 15), new_cq(&receiver, "srq_empty", 15), &empty), 1, SEND);
 }
 
+/// The peer never answers and the sender never gives up, so the send queue stays full.
+static void full_send_queue(const char* scenario, unsigned flags_of_last) {
+    struct link endless = PATIENT;
+    endless.timeout = 0;
+    struct cq* peer_cq = new_cq(&receiver, scenario, 15);
+    struct qp* pair = new_selectively_signalled_qp(7, new_cq(&sender, scenario, 15));
+    new_qp(IBV_QPT_RC, 7, peer_cq, peer_cq, NULL);
+    bring_up(pair, pair + 1, IBV_QPS_RTS, endless);
+    bring_up(pair + 1, pair, IBV_QPS_INIT, endless);
+    post_sends(pair, 6, WRITE);
+    post_sends(pair, 1, (struct send){.opcode = IBV_WR_RDMA_WRITE, .flags = flags_of_last});
+}
+
 static void near_misses(void) {
+    full_send_queue("sq_full_signalled", IBV_SEND_SIGNALED);
     three_requests("last_byte_of_region",
                    (struct send){.opcode = IBV_WR_RDMA_WRITE, .length = 8, .address_error = BUFFER_BYTES - 8});
     three_requests("read_of_read_only", (struct send){.opcode = IBV_WR_RDMA_READ, .target = receiver.read_only});
@@ -159,9 +173,30 @@ void stage_more_faults(void) {
     three_requests("out_of_range",
                    (struct send){.opcode = IBV_WR_RDMA_WRITE, .length = 16, .address_error = BUFFER_BYTES - 8});
     three_requests("no_permission", (struct send){.opcode = IBV_WR_RDMA_WRITE, .target = receiver.read_only});
+    full_send_queue("sq_full_unsignalled", 0);
     unready_receivers();
     disagreeing_ends();
     near_misses();
+    let_retries_run_out();
+}
+
+void stage_neglect(void) {
+    static struct qp* unpolled;
+    if (!unpolled)
+        unpolled = connect_pair(new_pair("cq_not_polled", 15, 15), PATIENT);
+    post_sends(unpolled, 4, WRITE);
+    for (int n = 0; n < 100; n++)
+        new_cq(&receiver, "leak", 1);
+    let_retries_run_out();
+}
+
+void stage_link_loss(void) {
+    static struct qp* pair;
+    if (!pair) {
+        pair = connect_pair(new_pair("port_down", 15, 31), HASTY);
+        return;
+    }
+    post_sends(pair, 2, WRITE);
     let_retries_run_out();
 }
 

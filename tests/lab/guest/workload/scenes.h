@@ -12,6 +12,10 @@ void stage_first_moment(void);
 void stage_second_moment(void);
 /// One connection for each further fault that Soft-RoCE can produce, and near misses.
 void stage_more_faults(void);
+/// Each call leaks a hundred CQs, and adds completions to a CQ that nobody polls.
+void stage_neglect(void);
+/// The first call connects a pair, and the second sends on it: the link can go down in between.
+void stage_link_loss(void);
 /// QPs in every state up to RTS, with receives posted and no traffic.
 void stage_idle(int count);
 /// Sends, and makes and destroys connections, until the file exists. Any failed or lost request ends the program.
