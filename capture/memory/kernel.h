@@ -51,7 +51,8 @@ private:
     std::vector<std::shared_ptr<TypeSource>> type_sources_;
     std::vector<std::shared_ptr<SymbolSource>> symbol_sources_;
     std::map<std::pair<std::string, std::string>, const Type*> types_;
-    std::map<std::pair<const Type*, std::vector<std::string>>, LayoutPtr> layouts_;
+    std::map<std::pair<std::string, std::string>, std::optional<std::uint64_t>> constants_;
+    std::map<const Type*, std::map<std::vector<std::string>, LayoutPtr>> layouts_;
 };
 
 } // namespace rdmascope

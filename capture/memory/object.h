@@ -43,7 +43,7 @@ public:
     Object container(const std::string& type_name, std::string_view path, const std::string& module = {}) const;
 
     Buffer bytes() const;
-    /// A char array, or up to 256 bytes behind a char pointer.
+    /// A char array, or up to 512 bytes behind a char pointer.
     std::string text() const;
     /// The name of an enum's value, or its number.
     std::string enum_name() const;

@@ -1,0 +1,54 @@
+#include "base/error.h"
+#include "memory/btf.h"
+#include "memory/containers.h"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace rdmascope {
+namespace {
+
+std::optional<Buffer> core_btf(Kernel& kernel) {
+    const auto start = kernel.find_symbol("__start_BTF");
+    const auto stop = kernel.find_symbol("__stop_BTF");
+    return start && stop ? std::optional(kernel.read(*start, *stop - *start)) : std::nullopt;
+}
+
+/// A module's own pointer to its BTF is cleared once it has loaded, so the copy is found through `btf_modules`.
+std::optional<Buffer> module_btf(Kernel& kernel, const std::string& module) {
+    std::optional<Buffer> bytes;
+    if (!kernel.find_symbol("btf_modules") || !kernel.has_module(module))
+        return bytes;
+    try {
+        each_in_list(kernel.variable("btf_modules", "list_head"), "btf_module", "list", {}, [&](const Object& entry) {
+            if (entry.member("btf.name").text() == module)
+                bytes = kernel.read(entry["btf.data"], entry["btf.data_size"]);
+        });
+    } catch (const Error&) {
+        if (!bytes)
+            throw;
+    }
+    return bytes;
+}
+
+} // namespace
+
+std::shared_ptr<TypeSource> btf_in_folder(const std::string& folder) {
+    return btf_types([folder](const std::string& module) -> std::optional<Buffer> {
+        std::ifstream file(std::filesystem::path(folder) / (module.empty() ? "vmlinux" : module), std::ios::binary);
+        if (!file)
+            return std::nullopt;
+        std::ostringstream content;
+        content << file.rdbuf();
+        return Buffer(content.view().begin(), content.view().end());
+    });
+}
+
+std::shared_ptr<TypeSource> btf_in_memory(Kernel& kernel) {
+    return btf_types([&kernel](const std::string& module) {
+        return module.empty() ? core_btf(kernel) : module_btf(kernel, module);
+    });
+}
+
+} // namespace rdmascope

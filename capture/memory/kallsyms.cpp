@@ -1,0 +1,189 @@
+#include "memory/kallsyms.h"
+
+#include "base/error.h"
+#include "memory/containers.h"
+#include "memory/vmcoreinfo.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::uint64_t most_symbols = 1U << 22;
+constexpr std::size_t most_name_bytes = 256U << 20;
+
+/// The core kernel's table. Names are compressed with 256 tokens; addresses are 32-bit offsets.
+class CoreSymbols {
+public:
+    explicit CoreSymbols(Kernel& kernel) : kernel_(kernel), info_(kernel.memory()) {
+        const std::uint64_t count = info_.read(info_.symbol("kallsyms_num_syms"), 4);
+        if (count > most_symbols)
+            throw Error(ProblemKind::malformed, fmt::format("kallsyms claims {} symbols", count));
+        expand_names(count);
+        offsets_address_ = info_.symbol("kallsyms_offsets");
+        const auto base = info_.find_symbol("kallsyms_relative_base");
+        base_ = base ? kernel.read_pointer(*base) : 0;
+        choose_encoding();
+    }
+
+    std::optional<std::uint64_t> address(const std::string& name) const {
+        const std::string line = '\n' + name + '\n';
+        const std::size_t place = names_.find(line);
+        if (place == std::string::npos)
+            return std::nullopt;
+        if (names_.find(line, place + 1) != std::string::npos)
+            throw Error(ProblemKind::unsupported, fmt::format("the kernel has several symbols named {}", name));
+        return address_at(std::count(names_.begin(), names_.begin() + static_cast<std::ptrdiff_t>(place), '\n'));
+    }
+
+private:
+    enum class Encoding : std::uint8_t { above_base, absolute_per_cpu, self_relative };
+
+    std::array<std::string, 256> read_tokens() const {
+        const Buffer starts = kernel_.read(info_.symbol("kallsyms_token_index"), 512);
+        std::array<std::string, 256> tokens;
+        for (std::size_t token = 0; token < tokens.size(); ++token)
+            tokens.at(token) = info_.read_text(info_.symbol("kallsyms_token_table") +
+                                               read_uint(starts, token * 2, 2, kernel_.memory().byte_order()));
+        return tokens;
+    }
+
+    void expand_names(std::uint64_t count) {
+        const auto tokens = read_tokens();
+        std::uint64_t next = info_.symbol("kallsyms_names");
+        Buffer codes;
+        names_ = "\n";
+        for (std::uint64_t index = 0; index < count; ++index) {
+            std::uint64_t length = info_.read(next++, 1);
+            if (length >= 0x80)
+                length = length % 0x80 + info_.read(next++, 1) * 0x80;
+            codes.resize(length);
+            kernel_.memory().read(std::exchange(next, next + length), codes);
+            const std::size_t start = names_.size();
+            for (const std::uint8_t code : codes)
+                names_ += tokens.at(code);
+            names_.erase(start, 1).push_back('\n'); // The first letter is the symbol's kind.
+            if (names_.size() > most_name_bytes)
+                throw Error(ProblemKind::malformed, "the names in kallsyms are absurdly long");
+        }
+    }
+
+    /// The encoding depends on the build. VMCOREINFO gives one address, which only the right encoding reproduces.
+    void choose_encoding() {
+        for (const Encoding candidate : {Encoding::above_base, Encoding::absolute_per_cpu, Encoding::self_relative}) {
+            encoding_ = candidate;
+            if (address("_stext") == info_.symbol("_stext"))
+                return;
+        }
+        throw Error(ProblemKind::unsupported, "kallsyms is damaged, or in a form that is not known");
+    }
+
+    std::uint64_t address_at(std::uint64_t index) const {
+        const std::uint64_t place = offsets_address_ + index * 4;
+        const std::uint64_t offset = info_.read(place, 4);
+        const std::int64_t signed_offset = static_cast<std::int32_t>(offset);
+        if (encoding_ == Encoding::self_relative)
+            return place + signed_offset;
+        if (encoding_ == Encoding::absolute_per_cpu)
+            return signed_offset >= 0 ? offset : base_ - 1 - signed_offset;
+        return base_ + offset;
+    }
+
+    Kernel& kernel_;
+    Vmcoreinfo info_;
+    std::string names_; ///< One on each line. A walk asks for too few of them to repay an index.
+    std::uint64_t offsets_address_ = 0;
+    std::uint64_t base_ = 0;
+    Encoding encoding_ = Encoding::above_base;
+};
+
+using SymbolTable = std::map<std::string, std::uint64_t>;
+
+SymbolTable read_module_symbols(const Object& module) {
+    const Object table = module.member("kallsyms").target();
+    const std::uint64_t count = table["num_symtab"];
+    if (count > most_symbols)
+        throw Error(ProblemKind::malformed, fmt::format("it claims {} symbols", count));
+    const Vmcoreinfo reader(module.kernel().memory());
+    const Object symbols = table.member("symtab");
+    const std::uint64_t names = table["strtab"];
+    SymbolTable found;
+    for (std::uint64_t index = 1; index < count; ++index) {
+        const Object symbol = symbols.at(index);
+        found.emplace(reader.read_text(names + symbol["st_name"]), symbol["st_value"]);
+    }
+    return found;
+}
+
+class MemorySymbols : public SymbolSource {
+public:
+    explicit MemorySymbols(Kernel& kernel) : kernel_(kernel) {}
+
+    std::optional<std::uint64_t> address(const std::string& name, const std::string& module) override {
+        if (module.empty() || !has_module(module))
+            return core_address(name);
+        try {
+            if (!module_symbols_.contains(module))
+                module_symbols_.emplace(module, read_module_symbols(modules_.at(module)));
+        } catch (const Error& error) {
+            throw Error(error.kind(), fmt::format("cannot read the symbols of {}: {}", module, error.what()));
+        }
+        const SymbolTable& symbols = module_symbols_.at(module);
+        const auto found = symbols.find(name);
+        return found != symbols.end() ? std::optional(found->second) : std::nullopt;
+    }
+
+    bool has_module(const std::string& module) override {
+        if (!std::exchange(modules_listed_, true))
+            list_modules();
+        if (!modules_.contains(module) && list_failure_)
+            throw Error(*list_failure_);
+        return modules_.contains(module);
+    }
+
+private:
+    std::optional<std::uint64_t> core_address(const std::string& name) {
+        try {
+            if (!core_ && !core_failure_ && kernel_.memory().vmcoreinfo("SYMBOL(kallsyms_names)"))
+                core_.emplace(kernel_);
+        } catch (const Error& error) {
+            core_failure_ = Error(error.kind(), fmt::format("cannot read the kernel's symbols: {}", error.what()));
+        }
+        if (core_failure_)
+            throw Error(*core_failure_);
+        const auto [known, is_new] = core_addresses_.try_emplace(name);
+        if (is_new && core_)
+            known->second = core_->address(name);
+        return known->second;
+    }
+
+    void list_modules() {
+        try {
+            if (kernel_.find_symbol("modules"))
+                each_in_list(kernel_.variable("modules", "list_head"), "module", "list", {},
+                             [&](const Object& module) { modules_.emplace(module.member("name").text(), module); });
+        } catch (const Error& error) {
+            list_failure_ = Error(error.kind(), fmt::format("cannot read the list of modules: {}", error.what()));
+        }
+    }
+
+    Kernel& kernel_;
+    std::optional<CoreSymbols> core_;
+    std::optional<Error> core_failure_;
+    std::map<std::string, std::optional<std::uint64_t>> core_addresses_;
+    bool modules_listed_ = false;
+    std::optional<Error> list_failure_;
+    std::map<std::string, Object> modules_;
+    std::map<std::string, SymbolTable> module_symbols_;
+};
+
+} // namespace
+
+std::shared_ptr<SymbolSource> symbols_in_memory(Kernel& kernel) {
+    return std::make_shared<MemorySymbols>(kernel);
+}
+
+} // namespace rdmascope

@@ -1,0 +1,91 @@
+#include "walks/core/ports.h"
+
+#include "base/text.h"
+#include "model/verbs.h"
+
+#include <fmt/core.h>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::uint64_t most_ports = 1024;
+constexpr std::uint64_t most_gids = 1U << 16;
+constexpr std::uint64_t speaks_infiniband = 0x100000; // RDMA_CORE_CAP_PROT_IB
+
+bool is_infiniband(const Object& port_data) {
+    return (port_data["immutable.core_cap_flags"] & speaks_infiniband) != 0;
+}
+
+void add_gids(const Walk& walk, const Object& table, std::uint64_t port) {
+    const std::uint64_t size = table["sz"];
+    if (size > most_gids)
+        throw Error(ProblemKind::malformed, fmt::format("its GID table claims {} entries", size));
+    for (std::uint64_t index = 0; index < size; ++index) {
+        const Object entry = table.member("data_vec").at(index);
+        if (entry.value() == 0 || entry.member("state").enum_name() != "GID_TABLE_ENTRY_VALID")
+            continue;
+        Gid row;
+        row.device = walk.device;
+        row.origin = hex(entry.value());
+        row.port = port;
+        row.gid_index = index;
+        row.gid = gid_text(entry.member("attr.gid.raw").bytes());
+        row.type = transport_of(entry.member("attr"));
+        if (const auto netdev = entry.follow("attr.ndev"))
+            row.netdev = netdev->member("name").text();
+        walk.sink.add(row);
+    }
+}
+
+void add_port(const Walk& walk, const Object& data, std::uint64_t port) {
+    Port row;
+    row.device = walk.device;
+    row.origin = hex(data.address());
+    row.port = port;
+    row.state = verbs::port_state_name(data["cache.port_state"]);
+    row.link_layer = is_infiniband(data) ? "InfiniBand" : "Ethernet";
+    if (is_infiniband(data))
+        row.lmc = data["cache.lmc"];
+    if (const auto netdev = data.follow("netdev")) {
+        row.netdev = netdev->member("name").text();
+        row.mac = mac_of(*netdev);
+    }
+    walk.sink.add(row);
+    if (const auto table = data.follow("cache.gid"))
+        add_gids(walk, *table, port);
+}
+
+} // namespace
+
+void add_ports(const Walk& walk, const Object& ib_device) {
+    walk.attempt("ports", [&] {
+        const std::uint64_t count = ib_device["phys_port_cnt"];
+        if (count > most_ports)
+            throw Error(ProblemKind::malformed, fmt::format("the device claims {} ports", count));
+        for (std::uint64_t port = 1; port <= count; ++port)
+            walk.attempt(fmt::format("port {}", port),
+                         [&] { add_port(walk, ib_device.member("port_data").at(port), port); });
+    });
+}
+
+Number pkey_at(const Object& ib_device, std::uint64_t port, std::uint64_t index) {
+    if (port > ib_device["phys_port_cnt"])
+        return std::nullopt;
+    const auto cache = ib_device.member("port_data").at(port).follow("cache.pkey");
+    return cache && index < (*cache)["table_len"] ? Number(cache->member("table").at(index).value()) : std::nullopt;
+}
+
+std::string transport_of(const Object& ib_gid_attr) {
+    if (ib_gid_attr.member("gid_type").enum_name().ends_with("UDP_ENCAP"))
+        return "RoCEv2";
+    return is_infiniband(ib_gid_attr.member("device.port_data").at(ib_gid_attr["port_num"])) ? "IB" : "RoCEv1";
+}
+
+Text mac_of(const Object& net_device) {
+    constexpr std::uint64_t mac_size = 6;
+    if (net_device["addr_len"] != mac_size)
+        return std::nullopt;
+    return mac_text(net_device.kernel().read(net_device["dev_addr"], mac_size));
+}
+
+} // namespace rdmascope
