@@ -27,3 +27,6 @@ add_dependencies(app_tests rdmascope)
 if(RDMASCOPE_GUI AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ui/CMakeLists.txt)
     add_subdirectory(ui)
 endif()
+
+add_test(NAME lab COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/lab/run $<TARGET_FILE:rdmascope>)
+set_tests_properties(lab PROPERTIES LABELS lab COST 1000)
