@@ -3,6 +3,7 @@
 #include "model/completion.h"
 #include "model/device.h"
 #include "model/event.h"
+#include "model/fault.h"
 #include "model/finding.h"
 #include "model/log.h"
 #include "model/packet.h"
@@ -23,8 +24,8 @@ std::vector<const Table*> tables_of() {
 const std::vector<const Table*>& all_tables() {
     static const auto tables =
         tables_of<Finding, Device, Port, Gid, QueuePair, CompletionQueue, EventQueue, SharedReceiveQueue, MemoryRegion,
-                  ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event, Packet, Counter,
-                  LogLine, TraceEvent, BareRecord, Problem>();
+                  ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event, HealthReport,
+                  CommandFailure, IommuFault, Packet, Counter, LogLine, TraceEvent, BareRecord, Problem>();
     return tables;
 }
 
