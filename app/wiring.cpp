@@ -39,13 +39,6 @@ std::pair<std::string, Number> split_snapshot_number(const std::string& argument
     return {number ? argument.substr(0, mark) : argument, number};
 }
 
-bool has_rdma_content(const Store& store, SnapshotId snapshot) {
-    const std::vector<TableInfo> tables = store.tables();
-    return std::any_of(tables.begin(), tables.end(), [&](const TableInfo& table) {
-        return table.name != "log_lines" && store.count(snapshot, table.name) > 0;
-    });
-}
-
 } // namespace
 
 Progress terminal_progress() {
@@ -67,6 +60,17 @@ SnapshotId record_snapshot(StoreWriter& writer, const Progress& progress, const 
     if (progress && !stop_requested())
         progress({}, 0, 0);
     return snapshot;
+}
+
+SnapshotId copy_snapshot(StoreWriter& writer, const Progress& progress, const Store& from, SnapshotId snapshot) {
+    return record_snapshot(writer, progress, [&](Sink& sink) { replay_snapshot(from, snapshot, sink, {"findings"}); });
+}
+
+bool has_rdma_content(const Store& store, SnapshotId snapshot) {
+    const std::vector<TableInfo> tables = store.tables();
+    return std::any_of(tables.begin(), tables.end(), [&](const TableInfo& table) {
+        return table.name != "log_lines" && store.count(snapshot, table.name) > 0;
+    });
 }
 
 void warn_of_problems(const Store& store, SnapshotId snapshot) {

@@ -33,8 +33,9 @@ public:
         try {
             each(visitor);
         } catch (const Error& error) {
-            const bool names_itself = std::string_view(error.what()).starts_with(name + ':');
-            throw Error(error.kind(), names_itself ? error.what() : fmt::format("{}: {}", name, error.what()));
+            if (std::string_view(error.what()).starts_with(name + ':'))
+                throw;
+            throw Error(error.kind(), fmt::format("{}: {}", name, error.what()));
         }
         merger_.flush();
     }
@@ -46,10 +47,11 @@ private:
             // Folders and archives hold much else.
             if (is_member || input.head().empty())
                 return;
-            throw Error(ProblemKind::unsupported, as_text(input.head()).starts_with("SQLite format 3")
-                                                      ? "this is a database. To join stores, use `rdmascope merge`."
-                                                      : "not a crash dump, packet capture, trace or text. "
-                                                        "For raw structs, use `rdmascope decode --type T --binary`.");
+            throw UnknownInput(input.name() + ": " +
+                               (as_text(input.head()).starts_with("SQLite format 3")
+                                    ? "this is a database. To join stores, use `rdmascope merge`."
+                                    : "not a crash dump, packet capture, trace or text. "
+                                      "For raw structs, use `rdmascope decode --type T --binary`."));
         }
         sink_.snapshot().kind = is_member ? "folder" : importer->name;
         // A lone dump tells of each object once, and can hold too many of them to keep back.

@@ -11,6 +11,12 @@ struct ImportOptions {
     std::string as;                 ///< Settles what the content cannot: an importer's name, or a kind of object.
 };
 
+/// A file that no importer recognises.
+class UnknownInput : public Error {
+public:
+    explicit UnknownInput(const std::string& message) : Error(ProblemKind::unsupported, message) {}
+};
+
 struct Importer {
     const char* name; ///< Also the snapshot's `kind`.
     bool (*recognises)(Bytes head);

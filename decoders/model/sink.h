@@ -15,6 +15,8 @@ struct SnapshotInfo {
     Text taken_at; ///< See `utc_text`.
     Real uptime;   ///< Seconds since boot at that moment, which places the kernel's log in time.
     Text note;     ///< Shown beside it, such as "staged".
+    /// Tells it from all others, and stays with its copies. The store makes one up unless the source has one.
+    Text fingerprint;
 };
 
 class Sink {

@@ -25,11 +25,13 @@ SnapshotInfo snapshot_info(const Store& store, SnapshotId snapshot) {
     throw Failure(fmt::format("{} has no snapshot {}", store.path(), snapshot));
 }
 
-void replay_snapshot(const Store& store, SnapshotId snapshot, Sink& sink) {
+void replay_snapshot(const Store& store, SnapshotId snapshot, Sink& sink,
+                     const std::vector<std::string>& tables_left_out) {
     sink.snapshot() = snapshot_info(store, snapshot);
     const auto& known = all_tables();
     for (const TableInfo& table : store.tables()) {
-        if (table.is_struct || store.count(snapshot, table.name) == 0)
+        if (table.is_struct || std::ranges::count(tables_left_out, table.name) > 0 ||
+            store.count(snapshot, table.name) == 0)
             continue;
         const auto model = std::find_if(known.begin(), known.end(), [&](auto* one) { return table.name == one->name; });
         if (model == known.end())

@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* fixed_tables = R"(
 CREATE TABLE snapshots (id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, host TEXT, kernel TEXT, taken_at TEXT,
-                        kind TEXT, uptime REAL, note TEXT);
+                        kind TEXT, uptime REAL, note TEXT, fingerprint TEXT);
 CREATE TABLE _tables (number INTEGER PRIMARY KEY, name TEXT UNIQUE COLLATE NOCASE, kind TEXT, meaning TEXT,
                       is_struct INTEGER);
 CREATE TABLE _columns (table_number INTEGER, name TEXT, meaning TEXT, roles INTEGER);

@@ -108,10 +108,11 @@ void SnapshotSink::finish() {
     for (auto& [name, table] : tables_)
         table.finish();
     database_
-        .cached("UPDATE snapshots SET source = ?, kind = ?, host = ?, kernel = ?, taken_at = ?, uptime = ?, note = ? "
-                "WHERE id = ?")
+        .cached("UPDATE snapshots SET source = ?, kind = ?, host = ?, kernel = ?, taken_at = ?, uptime = ?, note = ?, "
+                "fingerprint = coalesce(?, lower(hex(randomblob(16)))) WHERE id = ?")
         .run({info_.source, value_or_null(info_.kind), value_or_null(info_.host), value_or_null(info_.kernel),
-              value_or_null(info_.taken_at), value_or_null(info_.uptime), value_or_null(info_.note), id_});
+              value_or_null(info_.taken_at), value_or_null(info_.uptime), value_or_null(info_.note),
+              value_or_null(info_.fingerprint), id_});
 }
 
 } // namespace rdmascope

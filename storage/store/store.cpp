@@ -127,13 +127,13 @@ const std::string& Store::path() const {
 
 std::vector<Snapshot> Store::snapshots() const {
     std::vector<Snapshot> snapshots;
-    const auto rows =
-        database_->prepare("SELECT id, source, kind, host, kernel, taken_at, uptime, note FROM snapshots ORDER BY id");
+    const auto rows = database_->prepare(
+        "SELECT id, source, kind, host, kernel, taken_at, uptime, note, fingerprint FROM snapshots ORDER BY id");
     while (rows->next()) {
         const std::vector<Value> cells = rows->values();
         const auto* uptime = std::get_if<double>(&cells[6]);
         snapshots.push_back({{to_text(cells[1]), text_of(cells[2]), text_of(cells[3]), text_of(cells[4]),
-                              text_of(cells[5]), uptime ? Real(*uptime) : Real(), text_of(cells[7])},
+                              text_of(cells[5]), uptime ? Real(*uptime) : Real(), text_of(cells[7]), text_of(cells[8])},
                              rows->integer(0)});
     }
     return snapshots;

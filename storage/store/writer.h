@@ -37,6 +37,7 @@ private:
 };
 
 /// Hands a stored snapshot to a sink again: its description, and every row with its records.
-void replay_snapshot(const Store& store, SnapshotId snapshot, Sink& sink);
+void replay_snapshot(const Store& store, SnapshotId snapshot, Sink& sink,
+                     const std::vector<std::string>& tables_left_out = {});
 
 } // namespace rdmascope
