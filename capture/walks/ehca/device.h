@@ -1,0 +1,49 @@
+#pragma once
+// The walk of one ehca adapter. Contexts live in the hypervisor, so all but the rings is the driver's own record.
+// CQs are read first, because their entries say which requests are still outstanding, and handed over last, because
+// only a work queue knows the wr_id of its completions.
+
+#include "walks/untracked/ring_memory.h"
+
+#include <set>
+
+namespace rdmascope::ehca {
+
+class DeviceWalk {
+public:
+    explicit DeviceWalk(const Walk& walk) : walk_(walk) {}
+
+    /// An SRQ is an ehca_qp too.
+    void run(const Object& shca, const std::vector<Object>& cqs, const std::vector<Object>& qps);
+
+private:
+    /// The completions of one work queue, oldest first within each CQ.
+    struct Completed {
+        std::vector<Completion*> entries;
+        bool is_whole = true; ///< False if one of its CQs could not be read, or is a process's.
+    };
+
+    void ports(const Object& shca) const;
+    void completion_queue(const Object& cq);
+    void event_queue(const Object& eq, std::uint64_t number) const;
+
+    void queue_pair(const Object& qp, const Object& shca);
+    void shared_receive_queue(const Object& srq);
+    Completed completions_of(const Object& qp, const std::string& side, const QueuePair& row);
+    /// Gives the number outstanding, if that can be known.
+    Number work_queue(const Object& qp, const WorkRequest& owner, const Completed& completed) const;
+
+    const Walk& walk_;
+    std::map<std::uint64_t, std::vector<Completion>> completions_;
+    std::set<std::uint64_t> settled_cqs_; ///< Those whose pending entries are known.
+    std::multimap<std::uint64_t, Completion*> by_token_;
+    std::map<std::uint64_t, Completed> completed_on_srq_;
+};
+
+/// The ring of an ipz_queue, whose size is noted in `ring` first.
+untracked::RingImage read_queue(const Object& ipz_queue, Ring& ring);
+
+/// The slot at the driver's own cursor.
+std::uint64_t current_slot(const Object& ipz_queue, const ring::Slots& slots);
+
+} // namespace rdmascope::ehca
