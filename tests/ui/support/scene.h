@@ -1,0 +1,20 @@
+#pragma once
+// A small store in a known state, built row by row.
+
+#include <cstdint>
+#include <string>
+
+namespace rdmascope::testing {
+
+/// Text that a careless label would draw as markup, or a spreadsheet would run.
+inline constexpr const char* markup_name = "=<b>x</b>&y";
+
+/// Two snapshots of node1, ten seconds apart. In the second, QP 17 has failed: its peer, QP 18, refused the write in
+/// slot 7, the send in slot 0 was flushed, QP 19 is gone and QP 20 is new. QP 18's receive ring is missing.
+/// Each QP has a record of the type `test_qpc`.
+void write_scene(const std::string& path);
+
+/// One CQ whose ring of `count` slots is full of completions, of which the one in slot `failed` failed.
+void write_completions(const std::string& path, std::uint64_t count, std::uint64_t failed);
+
+} // namespace rdmascope::testing

@@ -1,0 +1,64 @@
+// Works the window from a script on standard input, one step to a line with tabs between its words.
+// tests/ui/tour/retake.py and tests/bench/window.py write the scripts.
+
+#include "ui/support/driver.h"
+#include "ui/support/scene.h"
+
+#include <QClipboard>
+#include <QElapsedTimer>
+#include <QGuiApplication>
+
+#include <iostream>
+
+namespace {
+
+using rdmascope::testing::Driver;
+
+void perform(Driver& driver, const QStringList& words) {
+    const QString first = words.value(1), second = words.value(2);
+    const std::map<QString, std::function<void()>> steps{
+        {"open", [&] { driver.open(first.toStdString()); }},
+        {"resize", [&] { driver.window().resize(first.toInt(), second.toInt()), driver.settle(); }},
+        {"click", [&] { second.isEmpty() ? driver.click(first) : driver.click_item(first, second); }},
+        {"double-click", [&] { driver.double_click_item(first, second); }},
+        {"sort", [&] { driver.click_header(first, second); }},
+        {"choose", [&] { driver.choose(first, second); }},
+        {"press", [&] { driver.press(first); }},
+        {"type", [&] { driver.type(first); }},
+        {"copy",
+         [&] { QGuiApplication::clipboard()->setText(rdmascope::testing::read_file(first.toStdString()).c_str()); }},
+        {"picture", [&] { driver.save_picture(first.toStdString()); }},
+        {"write-scene", [&] { rdmascope::testing::write_scene(first.toStdString()); }},
+        {"write-completions",
+         [&] { rdmascope::testing::write_completions(first.toStdString(), second.toULongLong(), 7); }}};
+    steps.at(words.value(0))();
+}
+
+} // namespace
+
+int main() {
+    Driver driver(nullptr, false);
+    for (std::string line; std::getline(std::cin, line);) {
+        // The longest wait between two ticks is how long the UI thread was busy.
+        QElapsedTimer whole, since_tick;
+        qint64 longest_stall = 0;
+        const auto tick = [&] {
+            longest_stall = std::max(longest_stall, since_tick.nsecsElapsed());
+            since_tick.start();
+        };
+        QTimer ticks;
+        QObject::connect(&ticks, &QTimer::timeout, tick);
+        ticks.start(1);
+        whole.start();
+        since_tick.start();
+        try {
+            perform(driver, QString::fromStdString(line).split('\t'));
+        } catch (const std::exception& error) {
+            std::cerr << line << ": " << error.what() << '\n';
+            return 1;
+        }
+        tick();
+        std::cout << static_cast<double>(whole.nsecsElapsed()) / 1e9 << '\t' << static_cast<double>(longest_stall) / 1e9
+                  << '\n';
+    }
+}

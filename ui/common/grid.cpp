@@ -1,0 +1,203 @@
+#include "common/grid.h"
+
+#include "common/theme.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+
+namespace rdmascope::ui {
+namespace {
+
+constexpr int longest_cell = 400;
+
+bool is_grave(Tone tone) {
+    return tone == Tone::error || tone == Tone::warning;
+}
+
+QFont bold_font() {
+    QFont font;
+    font.setBold(true);
+    return font;
+}
+
+QVariant cell_data(const Cell& cell, int role) {
+    switch (role) {
+    case Qt::DisplayRole:
+        return cell.text.left(longest_cell);
+    case Qt::EditRole:
+        return cell.text;
+    case Qt::ToolTipRole:
+        return cell.text.size() > 30 ? tooltip(cell.text) : QVariant();
+    case Qt::TextAlignmentRole:
+        return static_cast<int>(Qt::AlignVCenter | (cell.is_number ? Qt::AlignRight : Qt::AlignLeft));
+    case Qt::ForegroundRole:
+        return tone_color(cell.tone);
+    case Qt::BackgroundRole:
+        return is_grave(cell.row_tone) ? tint(tone_color(cell.row_tone), 0.09) : QVariant();
+    case Qt::DecorationRole:
+        return is_grave(cell.tone) ? icon(cell.tone) : QVariant();
+    case Qt::FontRole:
+        return cell.tone == Tone::error ? bold_font() : QVariant();
+    default:
+        return {};
+    }
+}
+
+} // namespace
+
+Cell value_cell(std::string_view column, const Value& value, unsigned roles, Radix radix) {
+    const bool is_number = std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value);
+    return {value_text(value, roles, radix), tone_of(column, value), is_number};
+}
+
+void GridModel::reset(std::vector<Header> headers, std::int64_t rows, CellSource source) {
+    // Qt counts a table's height in pixels, in an int.
+    constexpr std::int64_t most_rows = 40'000'000;
+    beginResetModel();
+    headers_ = std::move(headers);
+    rows_ = static_cast<int>(std::clamp<std::int64_t>(rows, 0, most_rows));
+    source_ = std::move(source);
+    endResetModel();
+}
+
+int GridModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : rows_;
+}
+
+int GridModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(headers_.size());
+}
+
+QVariant GridModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    try {
+        return cell_data(source_(index.row(), index.column()), role);
+    } catch (const std::exception& error) {
+        return cell_data({one_line(error.what()), Tone::error}, role);
+    }
+}
+
+QVariant GridModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
+        return {};
+    if (role == Qt::DisplayRole)
+        return headers_[section].title;
+    if (role == Qt::ToolTipRole)
+        return tooltip(headers_[section].meaning);
+    return {};
+}
+
+GridView::GridView(const QString& name) : model_(new GridModel(this)) {
+    setAccessibleName(name);
+    setModel(model_);
+    setSelectionBehavior(SelectRows);
+    setAlternatingRowColors(true);
+    setShowGrid(false);
+    setWordWrap(false);
+    setTabKeyNavigation(false);
+    setHorizontalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(1);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    horizontalHeader()->setStretchLastSection(true);
+    horizontalHeader()->setHighlightSections(false);
+    // A header that shares the selection asks of every selected row whether it can be selected, each time it paints.
+    horizontalHeader()->setSelectionModel(new QItemSelectionModel(model_, this));
+    connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) {
+        if (on_current && index.isValid())
+            on_current(index.row());
+    });
+    connect(this, &QTableView::doubleClicked, this, [this](const QModelIndex& index) {
+        if (on_activated)
+            on_activated(index.row());
+    });
+}
+
+void GridView::show_cells(std::vector<GridModel::Header> headers, std::int64_t rows, GridModel::CellSource source) {
+    model_->reset(std::move(headers), rows, std::move(source));
+    fit_columns();
+}
+
+void GridView::show_nothing(const QString& why) {
+    model_->reset({}, 0, {});
+    set_empty_text(why);
+}
+
+void GridView::set_empty_text(const QString& text) {
+    empty_text_ = text;
+    setAccessibleDescription(row_count() == 0 ? text : QString());
+    viewport()->update();
+}
+
+void GridView::fit_columns() {
+    constexpr int sampled_rows = 100;
+    const QFontMetrics plain = fontMetrics(), bold(bold_font());
+    const int widest = plain.averageCharWidth() * 70;
+    for (int column = 0; column < model_->columnCount(); ++column) {
+        int width =
+            plain.horizontalAdvance(model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) + 10;
+        for (int row = 0; row < std::min(row_count(), sampled_rows); ++row) {
+            const QModelIndex index = model_->index(row, column);
+            const bool marked = index.data(Qt::DecorationRole).isValid();
+            const int text = (marked ? bold : plain).horizontalAdvance(index.data().toString());
+            width = std::max(width, text + (marked ? 24 : 0));
+        }
+        setColumnWidth(column, std::min(width, widest) + 14);
+    }
+}
+
+void GridView::go_to(int row) {
+    if (row < 0 || row >= row_count())
+        return;
+    const QModelIndex index = model_->index(row, std::max(0, columnAt(0)));
+    selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    scrollTo(index);
+}
+
+std::vector<std::pair<int, int>> GridView::selected_runs() const {
+    std::vector<std::pair<int, int>> runs;
+    for (const QItemSelectionRange& range : selectionModel()->selection())
+        runs.emplace_back(range.top(), range.bottom());
+    std::sort(runs.begin(), runs.end());
+    return runs;
+}
+
+void GridView::copy_shown() const {
+    QStringList copied;
+    for (const auto& [first, last] : selected_runs())
+        for (int row = first; row <= last; ++row) {
+            QStringList cells;
+            for (int column = 0; column < model_->columnCount(); ++column)
+                cells << for_spreadsheet(model_->index(row, column).data(Qt::EditRole).toString());
+            copied << cells.join('\t');
+        }
+    QGuiApplication::clipboard()->setText(copied.join('\n') + '\n');
+}
+
+void GridView::paintEvent(QPaintEvent* event) {
+    QTableView::paintEvent(event);
+    if (row_count() > 0)
+        return;
+    QPainter painter(viewport());
+    painter.setPen(tone_color(Tone::muted));
+    painter.drawText(viewport()->rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, empty_text_);
+}
+
+void GridView::keyPressEvent(QKeyEvent* event) {
+    const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    if (event->matches(QKeySequence::Copy))
+        on_copy ? on_copy() : copy_shown();
+    else if (enter && on_activated && currentIndex().isValid())
+        on_activated(currentIndex().row());
+    else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
+        go_to(event->key() == Qt::Key_Home ? 0 : row_count() - 1);
+    else
+        QTableView::keyPressEvent(event);
+}
+
+} // namespace rdmascope::ui

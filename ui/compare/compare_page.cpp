@@ -1,0 +1,175 @@
+#include "compare/compare_page.h"
+
+#include "common/theme.h"
+#include "common/widgets.h"
+#include "compare/side.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QSettings>
+#include <QSplitter>
+#include <QToolButton>
+
+#include <array>
+
+namespace rdmascope::ui {
+namespace {
+
+constexpr std::size_t most_listed = 100'000;
+enum Columns : std::uint8_t { change_column, object_column, field_column, before_column, after_column, delta_column };
+
+QComboBox* snapshot_box(const QString& name) {
+    auto* box = named(new QComboBox, name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(14);
+    return box;
+}
+
+Cell side_cell(const Change& change, const Value& value, const Text& name, Radix radix) {
+    if (change.change != ChangeKind::changed)
+        return {};
+    const QString text = value_text(value, 0, radix);
+    return {name ? one_line(*name) + " (" + text + ')' : text,
+            change.record_type.empty() ? tone_of(change.field, value) : Tone::plain};
+}
+
+QString delta_text(const Change& change) {
+    const QString delta = change.delta ? QString::asprintf("%+.0f", *change.delta) : QString();
+    return dotted({delta, change.rate ? QString::asprintf("%.4g/s", *change.rate) : QString()});
+}
+
+} // namespace
+
+struct ComparePage::Changes {
+    std::vector<Change> listed;
+    std::array<std::int64_t, 3> counts{}; ///< By ChangeKind, listed or not.
+
+    void add(const Change& change) {
+        ++counts.at(static_cast<std::size_t>(change.change));
+        if (listed.size() < most_listed)
+            listed.push_back(change);
+    }
+};
+
+ComparePage::ComparePage(Session& session, std::function<void()> add_file)
+    : Page(session), earlier_(snapshot_box("Earlier snapshot")), later_(snapshot_box("Later snapshot")),
+      hide_moving_(named(new QCheckBox("Hide what always moves"), "Hide what always moves")),
+      summary_(named(caption(), "Summary of changes")), grid_(new GridView("Changes")),
+      before_(new CompareSide("Before")), after_(new CompareSide("After")) {
+    sides_ = splitter(Qt::Horizontal, "Sides", {{before_, 50}, {after_, 50}});
+    hide_moving_->setToolTip("Leave out cursors, PSNs, counters and healthy ring entries");
+    hide_moving_->setChecked(QSettings().value("compare/hide_moving").toBool());
+    QHBoxLayout* bar =
+        bar_of({earlier_, label("→"), later_, push_button("Other file…", std::move(add_file)), hide_moving_, summary_,
+                icon_button(icon(Symbol::up), "Previous change", [this] { step(-1); }),
+                icon_button(icon(Symbol::down), "Next change", [this] { step(1); })});
+    bar->setStretchFactor(summary_, 1);
+    summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    QVBoxLayout* column = column_in(this, 0, 0);
+    column->addLayout(bar);
+    column->addWidget(splitter(Qt::Vertical, "Comparison", {{grid_, 42}, {sides_, 58}}), 1);
+    setFocusProxy(grid_);
+
+    for (QComboBox* box : {earlier_, later_})
+        connect(box, &QComboBox::activated, this, [this] {
+            session_.go({.view = View::compare,
+                         .snapshot = later_->currentData().toLongLong(),
+                         .earlier_snapshot = earlier_->currentData().toLongLong()});
+        });
+    connect(hide_moving_, &QCheckBox::toggled, this, [this](bool is_on) {
+        QSettings().setValue("compare/hide_moving", is_on);
+        show_place(session_.place());
+    });
+    grid_->on_current = [this](int row) { session_.guarded([&] { show_change(row); }); };
+    grid_->on_activated = [this](int row) {
+        const Change& change = changes_.at(row);
+        change.row_after ? session_.go_to_row(place_.snapshot, change.row_after)
+                         : session_.go_to_row(place_.earlier_snapshot, change.row_before);
+    };
+    diffing_.on_error = [this](const QString& message) { grid_->show_nothing(message); };
+}
+
+void ComparePage::snapshots_changed() {
+    for (const auto& [box, chosen] : {std::pair{earlier_, place_.earlier_snapshot}, {later_, place_.snapshot}}) {
+        box->clear();
+        for (const Snapshot& snapshot : session_.snapshots())
+            box->addItem(snapshot_title(snapshot), static_cast<qlonglong>(snapshot.id));
+        box->setCurrentIndex(box->findData(static_cast<qlonglong>(chosen)));
+    }
+}
+
+void ComparePage::show_place(const Place& place) {
+    place_ = place;
+    snapshots_changed();
+    diffing_.abandon();
+    sides_->hide();
+    summary_->clear();
+    hide_moving_->setEnabled(place.earlier_row == 0);
+    if (place.earlier_row == 0 && place.earlier_snapshot == place.snapshot)
+        return grid_->show_nothing("Choose two different snapshots, or another file to compare this one with.\n"
+                                   "To compare two records, mark one in the inspector and then select the other.");
+    grid_->show_nothing("Comparing…");
+    diffing_.run(
+        [path = session_.store().path(), place, options = DiffOptions{hide_moving_->isChecked()}](Worker& worker) {
+            const Store store = worker.open(path);
+            Changes found;
+            const auto add = [&](const Change& change) {
+                worker.check();
+                found.add(change);
+            };
+            if (place.earlier_row != 0)
+                std::ranges::for_each(diff_rows(store, place.earlier_row, store, place.subject), add);
+            else
+                diff_snapshots({store, place.earlier_snapshot}, {store, place.snapshot}, options, add);
+            return found;
+        },
+        [this](Changes found) { show_changes(std::move(found)); });
+}
+
+void ComparePage::show_changes(Changes found) {
+    changes_ = std::move(found.listed);
+    const auto [added, removed, changed] = found.counts;
+    const bool is_cut = added + removed + changed > std::ssize(changes_);
+    summary_->setText(dotted({grouped(changed) + " changed", grouped(added) + " added", grouped(removed) + " removed",
+                              is_cut ? "the first " + grouped(most_listed) + " are listed" : QString()}));
+    grid_->show_cells({{"Change"}, {"Object"}, {"Field"}, {"Before"}, {"After"}, {"Delta"}}, std::ssize(changes_),
+                      [this](int row, int column) { return cell(row, column); });
+    const bool is_hiding = hide_moving_->isEnabled() && hide_moving_->isChecked();
+    grid_->set_empty_text(is_hiding ? "Nothing differs, apart from what always moves." : "Nothing differs.");
+    grid_->go_to(0);
+}
+
+Cell ComparePage::cell(int row, int column) const {
+    static const std::array<Cell, 3> kinds{
+        {{"+ added", Tone::good}, {"− removed", Tone::muted}, {"≠ changed", Tone::info}}};
+    const Change& change = changes_.at(row);
+    switch (column) {
+    case change_column:
+        return kinds.at(static_cast<std::size_t>(change.change));
+    case object_column:
+        return {one_line(object_label(change))};
+    case field_column:
+        return {one_line(change.record_type.empty() ? change.field : change.record_type + '.' + change.field)};
+    case before_column:
+        return side_cell(change, change.before, change.before_name, session_.radix());
+    case after_column:
+        return side_cell(change, change.after, change.after_name, session_.radix());
+    default:
+        return {delta_text(change)};
+    }
+}
+
+void ComparePage::show_change(int index) {
+    const Change& change = changes_.at(index);
+    const auto content = [&](RowId row) { return row ? std::make_unique<RowContent>(session_.store(), row) : nullptr; };
+    const auto before = content(change.row_before), after = content(change.row_after);
+    sides_->show();
+    before_->show_change(earlier_->currentText(), before.get(), after.get(), change, session_.radix());
+    after_->show_change(later_->currentText(), after.get(), before.get(), change, session_.radix());
+}
+
+void ComparePage::step(int direction) {
+    grid_->go_to(grid_->currentIndex().row() + direction);
+}
+
+} // namespace rdmascope::ui

@@ -1,0 +1,163 @@
+#include "table/columns.h"
+
+#include "model/columns.h"
+#include "store/record_ids.h"
+
+#include <array>
+
+namespace rdmascope::ui {
+namespace {
+
+constexpr std::int64_t sample_size = 300;
+constexpr std::size_t most_seen_words = 40;
+constexpr std::size_t longest_seen_word = 40;
+
+struct Sample {
+    std::vector<NamedValues> rows;
+    bool is_everything = false;
+};
+
+Sample sample_of(const Store& store, const RowList& rows) {
+    Sample sample{{}, rows.size() <= sample_size};
+    const std::int64_t count = std::min(rows.size(), sample_size);
+    for (std::int64_t i = 0; i < count; ++i)
+        sample.rows.push_back(store.row(rows.at(i * rows.size() / count)));
+    return sample;
+}
+
+ValueKind kind_of(const TableInfo& table, const ColumnInfo& column) {
+    constexpr std::array by_member{ValueKind::unsigned_integer, ValueKind::real, ValueKind::text, ValueKind::bytes};
+    if (role::has(column.roles, role::wide))
+        return ValueKind::wide;
+    for (const Table* known : all_tables())
+        for (const Column& member : known->columns)
+            if (table.name == known->name && column.name == member.name)
+                return by_member.at(member.member.index());
+    return column.name == "line" ? ValueKind::unsigned_integer : ValueKind::text;
+}
+
+LayoutPtr layout_of(const Store& store, SnapshotId snapshot, const std::string& type) {
+    const std::vector<RowSpan> spans = store.spans(snapshot, type);
+    const std::vector<Record> records = spans.empty() ? std::vector<Record>() : store.records_of(spans[0].first);
+    return records.empty() ? nullptr : records[0].layout;
+}
+
+void describe_field(TableColumn& column, const Layout& layout, const Field& field) {
+    column.record_type = layout.name();
+    column.path = field.path;
+    column.names = field.names;
+    column.kind = field.count > 1                               ? ValueKind::text
+                  : field.format == FieldFormat::signed_decimal ? ValueKind::signed_integer
+                                                                : ValueKind::unsigned_integer;
+}
+
+void learn_from(const Sample& sample, TableColumn& column) {
+    bool has_value = false;
+    for (const NamedValues& row : sample.rows) {
+        const Value& value = value_of(row, column.name);
+        has_value = has_value || !is_null(value);
+        const auto* word = std::get_if<std::string>(&value);
+        if (word && word->size() <= longest_seen_word && column.seen.size() < most_seen_words)
+            column.seen.insert(*word);
+    }
+    if (!has_value && sample.is_everything && !sample.rows.empty())
+        column.is_shown_by_default = false;
+}
+
+/// Beyond a sample, any type of the snapshot may be behind a row.
+std::set<std::string> record_types(const Store& store, const Sample& sample) {
+    std::set<std::string> types;
+    for (const NamedValues& row : sample.rows)
+        for (const RowId record : record_ids(value_of(row, "record"), value_of(row, "more_records")))
+            types.insert(store.table_of(record));
+    if (!sample.is_everything)
+        for (const TableInfo& table : store.tables())
+            if (table.is_struct)
+                types.insert(table.name);
+    return types;
+}
+
+void add_hardware_fields(std::vector<TableColumn>& columns, const TableInfo& type, const Layout& layout) {
+    for (const ColumnInfo& stored : type.columns) {
+        const Field* field = layout.find(stored.name);
+        if (!field)
+            continue;
+        TableColumn column{{type.name + '.' + stored.name, stored.meaning, stored.roles}};
+        describe_field(column, layout, *field);
+        column.is_shown_by_default = false;
+        const std::string select = "(SELECT r." + quoted_name(stored.name) + " FROM " + rows_table(type.name) + " r ";
+        column.sql = "coalesce(" + select + "WHERE r._id = t.record), " + select +
+                     "WHERE r._id IN (SELECT value FROM json_each(t.more_records))))";
+        columns.push_back(std::move(column));
+    }
+}
+
+Cell field_cell(const std::vector<Record>& records, const TableColumn& column, Radix radix) {
+    for (const Record& record : records) {
+        const Field* field = record.layout->name() == column.record_type ? record.layout->find(column.path) : nullptr;
+        if (!field)
+            continue;
+        const Text name = radix == Radix::natural ? value_name(*field, record.bytes) : Text();
+        const Tone tone = is_active(record, *field) ? Tone::plain : Tone::muted;
+        if (name && !name->empty())
+            return {one_line(*name), tone};
+        return {field_text(*field, record.bytes, radix), tone, field->count == 1};
+    }
+    return value_cell({}, {}, 0, radix);
+}
+
+} // namespace
+
+std::string rows_table(const std::string& table) {
+    return quoted_name("_rows_" + table);
+}
+
+bool is_bookkeeping(const TableInfo& table, const ColumnInfo& column) {
+    const std::string& name = column.name;
+    if (table.is_struct)
+        return name == "_id" || name == "_layout" || name == "_raw";
+    const bool is_twin = name.ends_with("_int") && table.column(name.substr(0, name.size() - 4));
+    return is_twin || name == "id" || name == "record" || name == "more_records" || name == "evidence";
+}
+
+std::vector<TableColumn> columns_of(const Store& store, SnapshotId snapshot, const TableInfo& table,
+                                    const RowList& rows) {
+    const Sample sample = sample_of(store, rows);
+    const LayoutPtr own_layout = table.is_struct ? layout_of(store, snapshot, table.name) : nullptr;
+    std::vector<TableColumn> columns;
+    for (const ColumnInfo& stored : table.columns) {
+        if (is_bookkeeping(table, stored))
+            continue;
+        TableColumn column{stored, kind_of(table, stored)};
+        column.sql = "t." + quoted_name(stored.name);
+        column.is_shown_by_default = !role::has(stored.roles, role::minor);
+        if (const Field* field = own_layout ? own_layout->find(stored.name) : nullptr)
+            describe_field(column, *own_layout, *field);
+        else
+            learn_from(sample, column);
+        columns.push_back(std::move(column));
+    }
+    if (!table.is_struct)
+        for (const std::string& type : record_types(store, sample))
+            if (const auto stored = store.table(type))
+                if (const LayoutPtr layout = layout_of(store, snapshot, type))
+                    add_hardware_fields(columns, *stored, *layout);
+    return columns;
+}
+
+std::vector<Cell> read_cells(const Store& store, RowId row, const std::vector<TableColumn>& columns, Radix radix) {
+    const NamedValues values = store.row(row);
+    const bool needs_records = std::ranges::any_of(columns, [](auto& column) { return !column.path.empty(); });
+    const std::vector<Record> records = needs_records ? store.records_of(row) : std::vector<Record>();
+    const Tone row_tone = gravest_tone(values);
+    std::vector<Cell> cells;
+    for (const TableColumn& column : columns) {
+        cells.push_back(column.path.empty()
+                            ? value_cell(column.name, value_of(values, column.name), column.roles, radix)
+                            : field_cell(records, column, radix));
+        cells.back().row_tone = row_tone;
+    }
+    return cells;
+}
+
+} // namespace rdmascope::ui

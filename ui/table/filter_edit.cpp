@@ -1,0 +1,84 @@
+#include "table/filter_edit.h"
+
+#include "common/theme.h"
+
+#include <QAbstractItemView>
+#include <QCompleter>
+#include <QCoreApplication>
+#include <QKeyEvent>
+#include <QStringListModel>
+#include <QTextCharFormat>
+#include <QTimer>
+
+namespace rdmascope::ui {
+
+FilterEdit::FilterEdit()
+    : words_(new QStringListModel(this)), completer_(new QCompleter(words_, this)), pause_(new QTimer(this)) {
+    setAccessibleName("Filter");
+    setClearButtonEnabled(true);
+    completer_->setWidget(this);
+    completer_->setCaseSensitivity(Qt::CaseInsensitive);
+    completer_->setFilterMode(Qt::MatchContains);
+    pause_->setSingleShot(true);
+    pause_->setInterval(250);
+    connect(pause_, &QTimer::timeout, this, [this] { on_apply(false); });
+    connect(this, &QLineEdit::textEdited, this, [this] {
+        pause_->start();
+        offer_completions(false);
+    });
+    connect(completer_, qOverload<const QString&>(&QCompleter::activated), this, [this](const QString& word) {
+        const int start = word_start();
+        setSelection(start, cursorPosition() - start);
+        insert(word + ' ');
+    });
+}
+
+int FilterEdit::word_start() const {
+    int start = cursorPosition();
+    while (start > 0 && !QString(" ()=!<>~,").contains(text()[start - 1]))
+        --start;
+    return start;
+}
+
+void FilterEdit::offer_completions(bool even_for_nothing) {
+    const QString before = text().left(word_start());
+    const QString word = text().mid(before.size(), cursorPosition() - before.size());
+    const bool is_offered = even_for_nothing || !word.isEmpty() || before.trimmed().endsWith('=');
+    const QStringList words = is_offered ? completions(before) : QStringList();
+    words_->setStringList(words.contains(word) ? QStringList() : words);
+    completer_->setCompletionPrefix(word);
+    if (completer_->completionCount() == 0)
+        return completer_->popup()->hide();
+    completer_->complete({cursorRect().x(), 0, completer_->popup()->sizeHintForColumn(0) + 60, height()});
+}
+
+void FilterEdit::mark_error(int position) {
+    // A line edit takes formats only the way that an input method gives them.
+    QList<QInputMethodEvent::Attribute> marks;
+    if (position >= 0) {
+        QTextCharFormat format;
+        format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
+        format.setForeground(tone_color(Tone::error));
+        const qsizetype end = (text() + ' ').indexOf(' ', position);
+        marks.append(
+            {QInputMethodEvent::TextFormat, position - cursorPosition(), static_cast<int>(end - position), format});
+    }
+    QInputMethodEvent event({}, marks);
+    QCoreApplication::sendEvent(this, &event);
+}
+
+void FilterEdit::keyPressEvent(QKeyEvent* event) {
+    const bool is_enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    const bool is_choosing = completer_->popup()->isVisible() && completer_->popup()->currentIndex().isValid();
+    if (is_choosing && (is_enter || event->key() == Qt::Key_Tab))
+        return event->ignore();
+    if (event->key() == Qt::Key_Space && event->modifiers() == Qt::ControlModifier)
+        return offer_completions(true);
+    if (!is_enter)
+        return QLineEdit::keyPressEvent(event);
+    completer_->popup()->hide();
+    pause_->stop();
+    on_apply(true);
+}
+
+} // namespace rdmascope::ui

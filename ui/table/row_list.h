@@ -1,0 +1,29 @@
+#pragma once
+// The ids of a table's rows in the order shown. They are kept as runs, so an unsorted million costs as little as one.
+
+#include "store/store.h"
+
+namespace rdmascope::ui {
+
+class RowList {
+public:
+    RowList() = default;
+    explicit RowList(const std::vector<RowSpan>& spans);
+
+    void append(RowSpan span);
+    std::int64_t size() const { return size_; }
+    RowId at(std::int64_t position) const;
+    /// -1 if it is not in the list.
+    std::int64_t position_of(RowId row) const;
+
+private:
+    struct Run {
+        std::int64_t position;
+        RowId first;
+    };
+
+    std::vector<Run> runs_;
+    std::int64_t size_ = 0;
+};
+
+} // namespace rdmascope::ui

@@ -1,0 +1,259 @@
+#include "table/table_page.h"
+
+#include "common/files.h"
+#include "common/widgets.h"
+#include "table/column_chooser.h"
+#include "table/filter_edit.h"
+
+#include <QAbstractButton>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QMenu>
+#include <QSettings>
+
+namespace rdmascope::ui {
+namespace {
+
+constexpr std::int64_t most_copied_rows = 100'000;
+
+QString columns_key(const TableInfo& table) {
+    return "columns/" + QString::fromStdString(table.name);
+}
+
+QString example_filter(const std::string& table) {
+    const QHash<QString, QString> examples{{"qps", "state = ERR and pid = 114"},
+                                           {"completions", "status != SUCCESS"},
+                                           {"work_requests", "state = outstanding and queue = send"},
+                                           {"counters", "value > 0"},
+                                           {"log_lines", "level <= 4"}};
+    return examples.value(QString::fromStdString(table), "column = value");
+}
+
+} // namespace
+
+TablePage::TablePage(Session& session)
+    : Page(session), title_(heading({}, 1.15)), count_(named(label({}, Tone::muted), "Row count")),
+      error_(named(paragraph(), "Filter error")), filter_(new FilterEdit), grid_(new GridView("Rows")) {
+    QHBoxLayout* bar = bar_of({title_, filter_, count_, push_button("Columns…", [this] { open_column_chooser(); }),
+                               push_button("Export…", [this] { export_selection(); })});
+    bar->setStretchFactor(filter_, 1);
+    error_->setContentsMargins(10, 0, 10, 6);
+    QVBoxLayout* column = column_in(this, 0, 0);
+    column->addLayout(bar);
+    column->addWidget(error_);
+    column->addWidget(grid_, 1);
+    setFocusProxy(grid_);
+
+    filter_->completions = [this](const QString& before) { return filter_completions(before, all_columns_); };
+    filter_->on_apply = [this](bool is_final) {
+        if (isVisible())
+            apply_filter(is_final);
+    };
+    grid_->on_current = [this](int row) { session_.inspect(rows_.at(row)); };
+    grid_->on_activated = [this](int row) { session_.go_to_row(snapshot_, rows_.at(row)); };
+    grid_->on_copy = [this] { copy_selection(); };
+    grid_->setContextMenuPolicy(Qt::CustomContextMenu);
+    grid_->horizontalHeader()->setSortIndicatorShown(true);
+    connect(grid_, &QWidget::customContextMenuRequested, this, &TablePage::open_menu);
+    connect(grid_->horizontalHeader(), &QHeaderView::sectionClicked, this, &TablePage::sort_by);
+    selecting_.on_error = [this](const QString& message) {
+        show_rows({});
+        show_error(message, -1);
+    };
+    copying_.on_error = exporting_.on_error = [this](const QString& message) { session_.notify(Tone::error, message); };
+}
+
+void TablePage::show_place(const Place& place) {
+    const Store& store = session_.store();
+    if (place.table != table_.name)
+        sort_column_.clear();
+    rows_ = {};
+    grid_->show_nothing({});
+    snapshot_ = place.snapshot;
+    table_ = store.table(place.table).value_or(TableInfo{place.table});
+    all_rows_ = RowList(store.spans(snapshot_, table_.name));
+    all_columns_ = columns_of(store, snapshot_, table_, all_rows_);
+    choose_shown_columns();
+    title_->setText(table_title(table_.name));
+    filter_->setPlaceholderText("Filter by any word, or by field: " + example_filter(table_.name));
+    filter_->setText(place.filter);
+    apply_filter(true);
+}
+
+void TablePage::start_search() {
+    filter_->setFocus();
+    filter_->selectAll();
+}
+
+void TablePage::choose_shown_columns() {
+    const QStringList chosen = QSettings().value(columns_key(table_)).toStringList();
+    columns_.clear();
+    std::ranges::copy_if(all_columns_, std::back_inserter(columns_), [&](const TableColumn& column) {
+        return chosen.contains(QString::fromStdString(column.name));
+    });
+    if (columns_.empty())
+        std::ranges::copy_if(all_columns_, std::back_inserter(columns_), &TableColumn::is_shown_by_default);
+}
+
+void TablePage::apply_filter(bool is_final) {
+    try {
+        const Condition condition = parse_filter(filter_->text(), all_columns_, columns_);
+        show_error({}, -1);
+        session_.place().filter = filter_->text();
+        select_rows(condition);
+    } catch (const FilterError& error) {
+        // What is only unfinished is no mistake yet.
+        const bool is_wrong = is_final || error.position < filter_->text().size();
+        show_error(is_wrong ? one_line(error.what()) : QString(), is_wrong ? error.position : -1);
+    }
+}
+
+void TablePage::select_rows(const Condition& condition) {
+    const auto sorted = std::ranges::find(columns_, sort_column_, &TableColumn::name);
+    if (all_rows_.size() == 0 || (filter_->text().trimmed().isEmpty() && sorted == columns_.end())) {
+        selecting_.abandon();
+        return show_rows(all_rows_);
+    }
+    const std::string sql = std::string("SELECT t.") + table_.id_column() + " FROM " + quoted_name(table_.name) +
+                            " t WHERE t.snapshot = " + std::to_string(snapshot_) + " AND " + condition.sql +
+                            (sorted == columns_.end() ? "" : " ORDER BY " + order_terms(*sorted, descending_));
+    count_->setText("Working…");
+    selecting_.run(
+        [path = session_.store().path(), sql, parameters = condition.parameters](Worker& worker) {
+            const Store store = worker.open(path);
+            RowList rows;
+            for (Query found = store.query(sql, parameters); found.next();) {
+                const auto id = std::get<std::int64_t>(found[0]);
+                rows.append({id, id});
+            }
+            return rows;
+        },
+        [this](RowList rows) { show_rows(std::move(rows)); });
+}
+
+void TablePage::show_rows(RowList rows) {
+    rows_ = std::move(rows);
+    cells_.clear();
+    std::vector<GridModel::Header> headers;
+    for (const TableColumn& column : columns_)
+        headers.push_back({one_line(column.title()), dotted({one_line(column.record_type), one_line(column.meaning)})});
+    grid_->show_cells(std::move(headers), rows_.size(), [this](int row, int column) { return cell(row, column); });
+    grid_->set_empty_text(all_rows_.size() == 0 ? "This snapshot has none." : "No row matches the filter.");
+    const auto sorted = std::ranges::find(columns_, sort_column_, &TableColumn::name);
+    grid_->horizontalHeader()->setSortIndicator(sorted == columns_.end() ? -1
+                                                                         : static_cast<int>(sorted - columns_.begin()),
+                                                descending_ ? Qt::DescendingOrder : Qt::AscendingOrder);
+    count_->setText((rows_.size() == all_rows_.size() ? "" : grouped(rows_.size()) + " of ") +
+                    counted(all_rows_.size(), "row"));
+    grid_->go_to(static_cast<int>(rows_.position_of(session_.place().row)));
+}
+
+void TablePage::show_error(const QString& message, int position) {
+    set_tone(error_, Tone::error);
+    error_->setText(message);
+    error_->setVisible(!message.isEmpty());
+    if (!filter_->hasSelectedText())
+        filter_->mark_error(position);
+}
+
+Cell TablePage::cell(int row, int column) {
+    if (!cells_.contains(row))
+        cells_.insert(row, new std::vector(read_cells(session_.store(), rows_.at(row), columns_, session_.radix())));
+    return cells_[row]->at(column);
+}
+
+/// Up, then down, then back to the order of the input.
+void TablePage::sort_by(int column) {
+    const bool is_same = columns_.at(column).name == sort_column_;
+    sort_column_ = is_same && descending_ ? std::string() : columns_[column].name;
+    descending_ = is_same && !descending_;
+    apply_filter(true);
+}
+
+void TablePage::open_column_chooser() {
+    choose_columns(this, all_columns_, columns_, [this](const QStringList& names) {
+        QSettings().setValue(columns_key(table_), names);
+        session_.guarded([this] { show_place(session_.place()); });
+    });
+}
+
+void TablePage::open_menu(const QPoint& point) {
+    const QModelIndex index = grid_->indexAt(point).isValid() ? grid_->indexAt(point) : grid_->currentIndex();
+    if (!index.isValid())
+        return;
+    const RowId row = rows_.at(index.row());
+    const TableColumn column = columns_.at(index.column());
+    const QString title = without_mnemonic(one_line(column.title()));
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("&Open", [=, this] { session_.go_to_row(snapshot_, row); });
+    menu->addAction("&Filter by this " + title, [=, this] { session_.guarded([&] { narrow_to_cell(row, column); }); });
+    menu->addAction("&Sort by " + title, [=, this] { sort_by(index.column()); });
+    if (const RowList selected = selected_rows(); selected.size() == 2)
+        menu->addAction("Compare the &two rows", [=, this] {
+            session_.go({.view = View::compare,
+                         .snapshot = snapshot_,
+                         .subject = selected.at(1),
+                         .earlier_snapshot = snapshot_,
+                         .earlier_row = selected.at(0)});
+        });
+    menu->addSeparator();
+    menu->addAction("Copy this &value", [text = index.data(Qt::EditRole).toString()] {
+        QGuiApplication::clipboard()->setText(for_spreadsheet(text));
+    });
+    menu->addAction("&Copy rows", [this] { copy_selection(); });
+    menu->addAction("&Export rows…", [this] { export_selection(); });
+    menu->popup(grid_->viewport()->mapToGlobal(point));
+}
+
+void TablePage::narrow_to_cell(RowId row, const TableColumn& column) {
+    Query value = session_.store().query("SELECT " + column.sql + " FROM " + rows_table(table_.name) + " t WHERE t." +
+                                             table_.id_column() + " = ?",
+                                         {row});
+    if (!value.next())
+        return;
+    const bool is_unsigned = column.kind == ValueKind::unsigned_integer && value[0].index() == 1;
+    const QString clause = filter_clause(
+        column.name,
+        is_unsigned ? Value(std::to_string(static_cast<std::uint64_t>(std::get<std::int64_t>(value[0])))) : value[0]);
+    const QString old = filter_->text().trimmed();
+    filter_->setText(old.isEmpty() ? clause : '(' + old + ") and " + clause);
+    apply_filter(true);
+}
+
+RowList TablePage::selected_rows() const {
+    RowList selected;
+    for (const auto& [first, last] : grid_->selected_runs())
+        for (int row = first; row <= last; ++row)
+            selected.append({rows_.at(row), rows_.at(row)});
+    return selected;
+}
+
+void TablePage::copy_selection() {
+    RowList selected = selected_rows();
+    if (selected.size() > most_copied_rows)
+        return session_.notify(Tone::warning, "That is too much for the clipboard. Export the rows instead.");
+    copying_.run(
+        [path = session_.store().path(), rows = std::move(selected), columns = columns_,
+         radix = session_.radix()](Worker& worker) {
+            const Store store = worker.open(path);
+            QStringList line;
+            for (const TableColumn& column : columns)
+                line << for_spreadsheet(one_line(column.title()));
+            QString text = line.join('\t') + '\n';
+            for (std::int64_t i = 0; i < rows.size(); ++i) {
+                worker.check();
+                line.clear();
+                for (const Cell& cell : read_cells(store, rows.at(i), columns, radix))
+                    line << for_spreadsheet(cell.text);
+                text += line.join('\t') + '\n';
+            }
+            return text;
+        },
+        [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
+}
+
+void TablePage::export_selection() {}
+
+} // namespace rdmascope::ui

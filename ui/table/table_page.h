@@ -1,0 +1,53 @@
+#pragma once
+// One table of one snapshot. Rows are read as they are painted; filtering and sorting happen on a worker.
+
+#include "common/session.h"
+#include "common/task.h"
+#include "table/filter.h"
+
+#include <QCache>
+
+class QLabel;
+
+namespace rdmascope::ui {
+
+class FilterEdit;
+
+class TablePage : public Page {
+public:
+    explicit TablePage(Session& session);
+
+    void show_place(const Place& place) override;
+    void start_search() override;
+    void leave() override { selecting_.abandon(); }
+
+private:
+    void choose_shown_columns();
+    void apply_filter(bool is_final);
+    void select_rows(const Condition& condition);
+    void show_rows(RowList rows);
+    void show_error(const QString& message, int position);
+    Cell cell(int row, int column);
+    void sort_by(int column);
+    void open_column_chooser();
+    void open_menu(const QPoint& point);
+    void narrow_to_cell(RowId row, const TableColumn& column);
+    RowList selected_rows() const;
+    void copy_selection();
+    void export_selection();
+
+    QLabel *title_, *count_, *error_;
+    FilterEdit* filter_;
+    GridView* grid_;
+
+    SnapshotId snapshot_ = 0;
+    TableInfo table_;
+    std::vector<TableColumn> all_columns_, columns_;
+    RowList all_rows_, rows_;
+    std::string sort_column_;
+    bool descending_ = false;
+    QCache<int, std::vector<Cell>> cells_{500};
+    Task selecting_, copying_, exporting_;
+};
+
+} // namespace rdmascope::ui
