@@ -6,6 +6,7 @@
 #include "store/store.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fmt/core.h>
@@ -112,6 +113,7 @@ int parse_and_run(const std::vector<const char*>& words) {
 } // namespace
 
 int run_command_line(int argc, const char* const* argv) {
+    std::signal(SIGXFSZ, SIG_IGN); // A file size limit then fails a write, as a full disk does.
     try {
         const int status = parse_and_run(with_implied_command({argv, static_cast<std::size_t>(argc)}));
         if (std::fflush(stdout) != 0)

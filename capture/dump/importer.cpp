@@ -37,8 +37,9 @@ void describe_snapshot(Kernel& kernel, SnapshotInfo& snapshot) {
     try {
         const std::uint64_t names =
             info.symbol("init_uts_ns") + info.find_number("OFFSET(uts_namespace.name)").value_or(old_uts_offset);
-        if (info.read_text(names) == "Linux")
-            snapshot.host = info.read_text(names + uts_field_size);
+        const std::string host = info.read_text(names + uts_field_size);
+        if (info.read_text(names) == "Linux" && host != "(none)" && !snapshot.host)
+            snapshot.host = host;
         const Object clock = kernel.variable("shadow_timekeeper", "timekeeper");
         snapshot.uptime = static_cast<double>(clock["ktime_sec"]);
         if (!snapshot.taken_at)

@@ -1,0 +1,107 @@
+#include "batch/fault_groups.h"
+
+#include "cli/terminal.h"
+#include "model/finding.h"
+#include "wiring.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace rdmascope::batch {
+namespace {
+
+constexpr std::size_t most_named = 5;
+
+std::ptrdiff_t rank_of(std::string_view severity) {
+    constexpr std::array<std::string_view, 3> order{"error", "warning", "failed"};
+    return std::ranges::find(order, severity) - order.begin();
+}
+
+class Grouper {
+public:
+    explicit Grouper(const Store& store) : store_(store) {}
+
+    void add(const Snapshot& snapshot) {
+        if (snapshot.kind == failed_kind) {
+            for (const Problem& problem : store_.all<Problem>(snapshot.id))
+                join(snapshot, {"failed", "unreadable", problem.message.value_or("")}, problem.message.value_or(""));
+            return;
+        }
+        bool has_fault = false;
+        const auto add_finding = [&](const Finding& finding) {
+            has_fault = true;
+            join(snapshot, {finding.severity.value_or(""), finding.rule.value_or(""), finding.summary.value_or("")});
+        };
+        store_.each<Finding>(snapshot.id, add_finding, "severity != 'info'");
+        if (!has_fault)
+            join(snapshot, {"none", has_rdma_content(store_, snapshot.id) ? "no-fault-found" : "no-rdma"});
+    }
+
+    std::vector<FaultGroup> groups() && {
+        std::vector<FaultGroup> sorted;
+        for (auto& [key, group] : groups_)
+            sorted.push_back(std::move(group));
+        std::ranges::stable_sort(sorted, {}, [](const FaultGroup& group) {
+            return std::pair(rank_of(group.severity), -std::ssize(group.snapshots));
+        });
+        return sorted;
+    }
+
+private:
+    void join(const Snapshot& snapshot, FaultGroup wanted, const std::string& distinction = {}) {
+        const std::string key = wanted.severity + ' ' + wanted.fault + ' ' + distinction;
+        FaultGroup& group = groups_.try_emplace(key, std::move(wanted)).first->second;
+        if (group.snapshots.empty() || group.snapshots.back().id != snapshot.id)
+            group.snapshots.push_back(snapshot);
+    }
+
+    const Store& store_;
+    std::map<std::string, FaultGroup> groups_;
+};
+
+void print_text(const FaultGroup& group) {
+    const std::size_t count = group.snapshots.size();
+    const Colour colour = group.severity == "failed" ? Colour::red : colour_of(group.severity);
+    print_line();
+    print_line(paint(group.fault, colour) + fmt::format("{}: {} {}", group.severity == "warning" ? " (warning)" : "",
+                                                        count, count == 1 ? "input" : "inputs"));
+    for (std::size_t start = 0, end = 0; start < group.example.size(); start = end + 1) {
+        end = std::min(group.example.find('\n', start), group.example.size());
+        print_line("  " + paint(group.example.substr(start, end - start)));
+    }
+    for (const Snapshot& snapshot : std::span(group.snapshots).first(std::min(count, most_named)))
+        print_line(paint(fmt::format("    #{} {}{}", snapshot.id, snapshot.source,
+                                     snapshot.host ? " (" + *snapshot.host + ")" : "")));
+    if (count > most_named)
+        print_line(fmt::format("    and {} more", count - most_named));
+}
+
+void print_json(const FaultGroup& group) {
+    for (const Snapshot& snapshot : group.snapshots)
+        print_line(to_json({{"fault", group.fault},
+                            {"severity", group.severity},
+                            {"inputs", std::ssize(group.snapshots)},
+                            {"snapshot", snapshot.id},
+                            {"source", snapshot.source},
+                            {"host", snapshot.host ? Value(*snapshot.host) : Value()},
+                            {"example", group.example.empty() ? Value() : Value(group.example)}}));
+}
+
+} // namespace
+
+std::vector<FaultGroup> group_by_fault(const Store& store, const std::vector<Snapshot>& snapshots) {
+    Grouper grouper(store);
+    for (const Snapshot& snapshot : snapshots)
+        grouper.add(snapshot);
+    return std::move(grouper).groups();
+}
+
+void print_groups(const std::vector<FaultGroup>& groups, bool as_json) {
+    for (const FaultGroup& group : groups)
+        (as_json ? print_json : print_text)(group);
+}
+
+} // namespace rdmascope::batch

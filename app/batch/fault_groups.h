@@ -1,0 +1,23 @@
+#pragma once
+// The summary of many snapshots: which of them share a fault.
+
+#include "store/store.h"
+
+namespace rdmascope::batch {
+
+/// The `kind` of the snapshot that stands for an input that could not be read. Its one problem says why.
+inline constexpr const char* failed_kind = "failed";
+
+struct FaultGroup {
+    std::string severity; ///< error, warning, failed or none.
+    std::string fault;    ///< A rule's name, "unreadable", "no-fault-found" or "no-rdma".
+    std::string example;  ///< What one of them says.
+    std::vector<Snapshot> snapshots;
+};
+
+/// Errors first, and within a severity the largest group. An input with several faults is in each of their groups.
+std::vector<FaultGroup> group_by_fault(const Store& store, const std::vector<Snapshot>& snapshots);
+
+void print_groups(const std::vector<FaultGroup>& groups, bool as_json);
+
+} // namespace rdmascope::batch

@@ -1,0 +1,90 @@
+#include "cli/command.h"
+#include "model/queue_pair.h"
+#include "store/writer.h"
+#include "support/catch.h"
+#include "support/scratch.h"
+
+#include <filesystem>
+
+using namespace rdmascope;
+using namespace rdmascope::testing;
+
+namespace {
+
+/// One QP in each snapshot, in these states.
+std::string store_of(const Scratch& scratch, const std::string& name, const std::vector<std::string>& states) {
+    StoreWriter writer(scratch.path(name));
+    for (const std::string& state : states)
+        writer.add_snapshot([&](Sink& sink) {
+            QueuePair row;
+            row.device = "rxe0";
+            row.qpn = 17;
+            row.state = state;
+            row.comm = "\x1b[2Jevil";
+            sink.add(row);
+        });
+    writer.commit();
+    return scratch.path(name);
+}
+
+} // namespace
+
+TEST_CASE("every command has help with examples") {
+    for (const CommandInfo& command : all_commands()) {
+        const Outcome outcome = run_rdmascope({command.name, "--help"});
+        CHECK(outcome.status == 0);
+        CHECK_THAT(outcome.out, ContainsSubstring("Examples:"));
+    }
+    CHECK_THAT(run_rdmascope({"--version"}).out, ContainsSubstring("store format 1"));
+    CHECK(run_rdmascope({"frobnicate"}).status == 2);
+}
+
+TEST_CASE("STORE#N picks a snapshot") {
+    const Scratch scratch;
+    const std::string store = store_of(scratch, "a.rdmascope", {"RTS", "ERR"});
+    CHECK(run_rdmascope({"query", store + "#1", "SELECT state, pid FROM qps", "--json"}).out ==
+          "{\"state\":\"RTS\",\"pid\":null}\n");
+    const Outcome absent = run_rdmascope({"list", store + "#3", "qps"});
+    CHECK(absent.status == 2);
+    CHECK_THAT(absent.err, ContainsSubstring("no snapshot 3"));
+}
+
+TEST_CASE("diff exits with 1 for differences, and prints one object for each") {
+    const Scratch scratch;
+    const std::string store = store_of(scratch, "a.rdmascope", {"RTS", "ERR"});
+    const Outcome outcome = run_rdmascope({"diff", store + "#1", store + "#2", "--json"});
+    CHECK(outcome.status == 1);
+    CHECK(outcome.out ==
+          R"({"change":"changed","kind":"qp","device":"rxe0","id":17,"field":"state","before":"RTS","after":"ERR"})"
+          "\n");
+    CHECK(run_rdmascope({"diff", store + "#2", store + "#2"}).status == 0);
+}
+
+TEST_CASE("text from an input cannot steer the terminal") {
+    const Scratch scratch;
+    const Outcome outcome = run_rdmascope({"list", store_of(scratch, "a.rdmascope", {"RTS"}), "qps"});
+    CHECK_THAT(outcome.out, ContainsSubstring("\\x1b[2Jevil"));
+    CHECK(outcome.out.find('\x1b') == std::string::npos);
+}
+
+TEST_CASE("an import that fails says why, and leaves no store") {
+    const Scratch scratch;
+    const std::string binary = scratch.write("noise", std::string("\x01\x00\x00\xfe\x00\x00\x07\x02", 8));
+    for (const std::string& input : {binary, scratch.path("absent"), scratch.write("cut", "KDUMP   ")}) {
+        const Outcome outcome = run_rdmascope({"import", input, "-o", scratch.path("a.rdmascope")});
+        CHECK(outcome.status == 2);
+        CHECK_THAT(outcome.err, ContainsSubstring(input + ": "));
+        CHECK(!std::filesystem::exists(scratch.path("a.rdmascope")));
+    }
+}
+
+TEST_CASE("merge adds each snapshot once, however often it is offered") {
+    const Scratch scratch;
+    const std::string first = store_of(scratch, "a.rdmascope", {"INIT", "RTR"});
+    const std::string second = store_of(scratch, "b.rdmascope", {"RTS", "ERR"});
+    const std::string all = scratch.path("all.rdmascope");
+    CHECK(run_rdmascope({"merge", first, second + "#2", "-o", all, "--json"}).out == "{\"added\":3,\"skipped\":0}\n");
+    CHECK(run_rdmascope({"merge", all, first, second, "-o", all, "--json"}).out == "{\"added\":1,\"skipped\":6}\n");
+    CHECK(run_rdmascope({"query", all, "SELECT group_concat(state) AS s FROM qps", "--json"}).out ==
+          "{\"s\":\"INIT,RTR,ERR,RTS\"}\n");
+}

@@ -1,0 +1,92 @@
+"""Real dumps, damaged. Whatever is stored of them must be what the whole dump says."""
+
+import struct
+
+from harness import debian, dumps, shell
+from harness.checks import LabTest, Store, rdmascope
+
+VIEWS = ("qps", "cqs", "completions", "work_requests")
+BOOKKEEPING = ("id", "record", "more_records")
+
+
+class ElfDump:
+    def __init__(self, path):
+        self.path = path
+        with open(path, "rb") as file:
+            head = file.read(1 << 16)
+        table, count = struct.unpack_from("<Q", head, 32)[0], struct.unpack_from("<H", head, 56)[0]
+        self.segments = [struct.unpack_from("<IIQQQQ", head, table + 56 * index)[2:] for index in range(count)]
+
+    def offset(self, address):
+        return next(offset + address - start for offset, start, _, size in self.segments if 0 <= address - start < size)
+
+    def read(self, address, size):
+        with open(self.path, "rb") as file:
+            file.seek(self.offset(address))
+            return file.read(size)
+
+    def write(self, address, data):
+        with open(self.path, "r+b") as file:
+            file.seek(self.offset(address))
+            file.write(data)
+
+
+class Damage(LabTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = dumps.staged_faults(debian.current_kernel(), every_form=True)
+        cls.whole = cls.imported(cls.folder / "vmcore")
+
+    def copy_of(self, name):
+        path = self.scratch() / name
+        shell.run("install", "-m", "600", self.folder / name, path)
+        return path
+
+    def assert_nothing_invented(self, store):
+        for view in VIEWS:
+            known = {row["origin"]: row for row in self.whole.table(view, BOOKKEEPING)}
+            for row in store.table(view, BOOKKEEPING):
+                values = {column: value for column, value in row.items() if value is not None}
+                self.assertEqual({column: known[row["origin"]][column] for column in values}, values)
+
+    def test_a_dump_cut_short_gives_true_values_or_says_so(self):
+        for form in ("vmcore", "vmcore.d31.elf", "vmcore.d31.flat", "qemu.kdump"):
+            path = self.copy_of(form)
+            size = path.stat().st_size
+            for percent in (99.9, 97, 90, 80, 65, 50, 30, 1, 0.001):
+                with self.subTest(form=form, percent=percent):
+                    shell.run("truncate", "-s", int(size * percent / 100), path)
+                    output = self.scratch() / "cut.rdmascope"
+                    done = rdmascope("import", path, "-o", output, statuses=(0, 2))
+                    if done.returncode:
+                        self.assertIn("cut short", done.stderr)
+                        continue
+                    store = Store(output)
+                    self.assert_nothing_invented(store)
+                    if any(len(store.select(view)) < len(self.whole.select(view)) for view in VIEWS):
+                        self.assertTrue(store.select("problems", kind="truncated"))
+
+    def test_a_damaged_object_costs_only_itself(self):
+        dump = ElfDump(self.copy_of("vmcore.d31.elf"))
+        smashed, misled = self.whole.select("qps", "qpn", device="rxe0", type="RC")[:2]
+        dump.write(int(smashed["origin"], 16), b"\x6b" * 1024)
+        cq = int(self.whole.select("cqs", device="rxe0", cqn=misled["send_cqn"])[0]["origin"], 16)
+        address = int(misled["origin"], 16)
+        dump.write(address + dump.read(address, 64).index(struct.pack("<Q", cq)), struct.pack("<Q", 0xDEAD000000000100))
+
+        store = self.imported(dump.path)
+        self.assert_nothing_invented(store)
+        self.assertEqual(len(self.whole.select("qps")) - 1, len(store.select("qps")))
+        self.assert_rows([{"state": misled["state"], "send_cqn": None}], store.select("qps", origin=misled["origin"]), "")
+        locations = {problem["location"] for problem in store.select("problems")}
+        self.assertEqual({f"QP {smashed['qpn']}", f"QP {misled['qpn']}"}, locations)
+
+    def test_a_filtered_kernel_page_is_named_with_the_way_out(self):
+        path = self.scratch() / "overfiltered"
+        path.write_bytes((self.folder / "vmcore.d31.elf").read_bytes())
+        with open(path, "r+b") as file:  # The kernel's own segment keeps its first 16 MB: code, but no symbols.
+            file.seek(struct.unpack_from("<Q", file.read(64), 32)[0] + 56 + 32)
+            file.write(struct.pack("<Q", 16 << 20))
+        message = rdmascope("list", path, "qps", statuses=[2]).stderr
+        for words in ("filtered out of the dump", "--types", "-d 23"):
+            self.assertIn(words, message)
