@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <libkdumpfile/kdumpfile.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -31,6 +32,8 @@ class CoreFile : public Memory {
 public:
     CoreFile(const std::string& path, bool is_live)
         : file_(open_to_read(path)), dump_(kdump_new()), is_live_(is_live), cache_(cached_chunks) {
+        if (!is_live)
+            gaps_ = gaps_in_core(file_);
         // A mapping would turn a file that shrinks into a signal, and count as our memory.
         kdump_set_number_attr(dump_.get(), KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
         kdump_set_number_attr(dump_.get(), "cache.size", 256);
@@ -41,8 +44,6 @@ public:
             throw Error(ProblemKind::unsupported, "only dumps of 64-bit kernels can be read");
         order_ = number(KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN ? ByteOrder::big : ByteOrder::little;
         page_size_ = number(KDUMP_ATTR_PAGE_SIZE).value_or(chunk_size);
-        if (!is_live)
-            gaps_ = gaps_in_core(file_, order_);
     }
 
     void read(std::uint64_t address, std::span<std::uint8_t> into) override { copy(KDUMP_KVADDR, address, into); }
@@ -82,7 +83,11 @@ private:
         std::unique_ptr<std::array<std::uint8_t, chunk_size>> bytes;
     };
 
+    bool is_cut_short() const { return std::ranges::any_of(gaps_, &Gap::is_cut_off); }
+
     void require(kdump_status status) const {
+        if (status != KDUMP_OK && is_cut_short())
+            throw Error(ProblemKind::truncated, "the dump is cut short before the kernel's own data and page tables");
         if (status != KDUMP_OK)
             throw Error(status == KDUMP_ERR_NOTIMPL ? ProblemKind::unsupported : ProblemKind::malformed,
                         fmt::format("cannot open it as a kernel's dump: {}", kdump_get_err(dump_.get())));
@@ -134,8 +139,7 @@ private:
         const auto says = [&](std::string_view words) { return reason.find(words) != std::string_view::npos; };
         if (says("Excluded page"))
             return filtered(address);
-        const bool is_cut = !gaps_.empty() && gaps_.back().is_cut_off;
-        if (is_cut)
+        if (is_cut_short())
             return {ProblemKind::truncated, fmt::format("cannot read {} in a dump that is cut short", hex(address))};
         if (says("not present") || says("Virtual address too big"))
             return {ProblemKind::missing, fmt::format("the address {} is not mapped", hex(address))};

@@ -1,5 +1,7 @@
 #include "memory/core_gaps.h"
 
+#include "base/error.h"
+
 #include <gelf.h>
 #include <sys/stat.h>
 
@@ -17,17 +19,26 @@ Buffer bytes_at(const File& file, std::uint64_t offset, std::size_t size) {
     return bytes;
 }
 
+Error no_tables() {
+    return {ProblemKind::truncated, "the dump is cut short or damaged within its header, so nothing of it can be read"};
+}
+
 std::vector<Gap> gaps_in_elf(const File& file, std::uint64_t file_size) {
     elf_version(EV_CURRENT);
     const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_begin(file.descriptor(), ELF_C_READ, nullptr), elf_end);
     std::vector<Gap> gaps;
     std::size_t count = 0;
-    elf_getphdrnum(elf.get(), &count);
+    if (elf_getphdrnum(elf.get(), &count) != 0 || count == 0)
+        throw no_tables();
     for (std::size_t index = 0; index < count; ++index) {
         GElf_Phdr segment{};
-        if (gelf_getphdr(elf.get(), static_cast<int>(index), &segment) == nullptr || segment.p_type != PT_LOAD)
-            continue;
+        if (gelf_getphdr(elf.get(), static_cast<int>(index), &segment) == nullptr)
+            throw no_tables();
         const std::uint64_t present = file_size - std::min(file_size, segment.p_offset);
+        if (segment.p_type == PT_NOTE && present < segment.p_filesz)
+            throw no_tables();
+        if (segment.p_type != PT_LOAD)
+            continue;
         if (present < segment.p_filesz)
             gaps.push_back({segment.p_paddr + present, segment.p_paddr + segment.p_filesz - 1, true});
         if (segment.p_filesz < segment.p_memsz)
@@ -39,16 +50,19 @@ std::vector<Gap> gaps_in_elf(const File& file, std::uint64_t file_size) {
 /// A compressed kdump is a header, two bitmaps of pages, a descriptor for each page kept, and their data in that order.
 class Kdump {
 public:
-    Kdump(const File& file, std::uint64_t file_size, ByteOrder order) : file_(file), size_(file_size), order_(order) {
+    Kdump(const File& file, std::uint64_t file_size) : file_(file), size_(file_size) {
+        const bool has_low_byte_first = bytes_at(file, 8, 1)[0] != 0; // Of the header's small version number.
+        order_ = has_low_byte_first ? ByteOrder::little : ByteOrder::big;
         const Buffer sizes = bytes_at(file, 428, 12);
-        block_ = read_uint(sizes, 0, 4, order);
-        bitmap_size_ = read_uint(sizes, 8, 4, order) / 2 * block_;
-        kept_bitmap_ = (1 + read_uint(sizes, 4, 4, order)) * block_ + bitmap_size_;
+        block_ = read_uint(sizes, 0, 4, order_);
+        bitmap_size_ = read_uint(sizes, 8, 4, order_) / 2 * block_;
+        kept_bitmap_ = (1 + read_uint(sizes, 4, 4, order_)) * block_ + bitmap_size_;
     }
 
     std::vector<Gap> gaps() const {
-        if (kept_bitmap_ > size_ || bitmap_size_ > size_ - kept_bitmap_)
-            return {{0, std::numeric_limits<std::uint64_t>::max(), true}};
+        const bool is_page_size = std::has_single_bit(block_) && block_ >= 1U << 12 && block_ <= 1U << 18;
+        if (!is_page_size || bitmap_size_ == 0 || kept_bitmap_ > size_ || bitmap_size_ > size_ - kept_bitmap_)
+            throw no_tables();
         const std::uint64_t kept = scan_bitmap(std::numeric_limits<std::uint64_t>::max()).count;
         const std::uint64_t whole = whole_pages(kept);
         if (whole == kept)
@@ -115,11 +129,11 @@ private:
 
 } // namespace
 
-std::vector<Gap> gaps_in_core(const File& file, ByteOrder order) {
+std::vector<Gap> gaps_in_core(const File& file) {
     struct stat status {};
     fstat(file.descriptor(), &status);
     const bool is_kdump = as_text(bytes_at(file, 0, 8)) == "KDUMP   ";
-    std::vector<Gap> gaps = is_kdump ? Kdump(file, status.st_size, order).gaps() : gaps_in_elf(file, status.st_size);
+    std::vector<Gap> gaps = is_kdump ? Kdump(file, status.st_size).gaps() : gaps_in_elf(file, status.st_size);
     std::ranges::sort(gaps, {}, &Gap::first);
     // The kernel's text has a segment of its own, which overlaps another.
     std::vector<Gap> merged;

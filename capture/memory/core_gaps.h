@@ -12,8 +12,9 @@ struct Gap {
     bool is_cut_off = false; ///< Otherwise filtered.
 };
 
-/// Sorted, and not overlapping.
-std::vector<Gap> gaps_in_core(const File& file, ByteOrder order);
+/// Sorted, and not overlapping. Throws an Error if the tables themselves are not whole, which libkdumpfile does not
+/// survive.
+std::vector<Gap> gaps_in_core(const File& file);
 
 /// Null if the address is in none.
 const Gap* gap_at(const std::vector<Gap>& gaps, std::uint64_t physical);

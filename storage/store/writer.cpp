@@ -95,11 +95,11 @@ struct StoreWriter::State {
         if (!has_no_snapshot() && database->try_execute("PRAGMA journal_mode = WAL"))
             database->execute("PRAGMA synchronous = NORMAL");
         database->execute("BEGIN IMMEDIATE");
-        database->schema().refresh();
     }
 
     void all_or_nothing(const std::function<void()>& change) const {
         begin();
+        database->schema().refresh();
         database->execute("SAVEPOINT change");
         try {
             change();

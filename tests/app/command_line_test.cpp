@@ -43,7 +43,7 @@ TEST_CASE("STORE#N picks a snapshot") {
     const Scratch scratch;
     const std::string store = store_of(scratch, "a.rdmascope", {"RTS", "ERR"});
     CHECK(run_rdmascope({"query", store + "#1", "SELECT state, pid FROM qps", "--json"}).out ==
-          "{\"state\":\"RTS\",\"pid\":null}\n");
+          "{\"state\": \"RTS\", \"pid\": null}\n");
     const Outcome absent = run_rdmascope({"list", store + "#3", "qps"});
     CHECK(absent.status == 2);
     CHECK_THAT(absent.err, ContainsSubstring("no snapshot 3"));
@@ -54,9 +54,9 @@ TEST_CASE("diff exits with 1 for differences, and prints one object for each") {
     const std::string store = store_of(scratch, "a.rdmascope", {"RTS", "ERR"});
     const Outcome outcome = run_rdmascope({"diff", store + "#1", store + "#2", "--json"});
     CHECK(outcome.status == 1);
-    CHECK(outcome.out ==
-          R"({"change":"changed","kind":"qp","device":"rxe0","id":17,"field":"state","before":"RTS","after":"ERR"})"
-          "\n");
+    CHECK(outcome.out == R"({"change": "changed", "kind": "qp", "device": "rxe0", "id": 17, "field": "state", )"
+                         R"("before": "RTS", "after": "ERR"})"
+                         "\n");
     CHECK(run_rdmascope({"diff", store + "#2", store + "#2"}).status == 0);
 }
 
@@ -83,8 +83,9 @@ TEST_CASE("merge adds each snapshot once, however often it is offered") {
     const std::string first = store_of(scratch, "a.rdmascope", {"INIT", "RTR"});
     const std::string second = store_of(scratch, "b.rdmascope", {"RTS", "ERR"});
     const std::string all = scratch.path("all.rdmascope");
-    CHECK(run_rdmascope({"merge", first, second + "#2", "-o", all, "--json"}).out == "{\"added\":3,\"skipped\":0}\n");
-    CHECK(run_rdmascope({"merge", all, first, second, "-o", all, "--json"}).out == "{\"added\":1,\"skipped\":6}\n");
+    CHECK(run_rdmascope({"merge", first, second + "#2", "-o", all, "--json"}).out ==
+          "{\"added\": 3, \"skipped\": 0}\n");
+    CHECK(run_rdmascope({"merge", all, first, second, "-o", all, "--json"}).out == "{\"added\": 1, \"skipped\": 6}\n");
     CHECK(run_rdmascope({"query", all, "SELECT group_concat(state) AS s FROM qps", "--json"}).out ==
-          "{\"s\":\"INIT,RTR,ERR,RTS\"}\n");
+          "{\"s\": \"INIT,RTR,ERR,RTS\"}\n");
 }

@@ -110,12 +110,15 @@ class Fleet(LabTest):
             self.assertEqual([store.path.name], os.listdir(store.path.parent))
 
     def test_no_room_leaves_earlier_snapshots_whole(self):
-        other = self.dump.with_name("more-faults") / "vmcore"
+        other = self.scratch()
+        for index in range(3):
+            shutil.copyfile(self.dump, other / str(index))
         for command, source in ("import", other), ("merge", self.imported(other).path):
             store = self.store_with_one_snapshot()
+            room = store.path.stat().st_size + 100_000
             done = subprocess.run(
                 [program(), command, source, "-o", store.path],
-                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (700_000, 700_000)),
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
                 capture_output=True,
                 text=True,
                 check=False,

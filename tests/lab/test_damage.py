@@ -1,5 +1,6 @@
 """Real dumps, damaged. Whatever is stored of them must be what the whole dump says."""
 
+import re
 import struct
 
 from harness import debian, dumps, shell
@@ -15,6 +16,7 @@ class ElfDump:
         with open(path, "rb") as file:
             head = file.read(1 << 16)
         table, count = struct.unpack_from("<Q", head, 32)[0], struct.unpack_from("<H", head, 56)[0]
+        self.table = head[table : table + 56 * count]
         self.segments = [struct.unpack_from("<IIQQQQ", head, table + 56 * index)[2:] for index in range(count)]
 
     def offset(self, address):
@@ -29,6 +31,19 @@ class ElfDump:
         with open(self.path, "r+b") as file:
             file.seek(self.offset(address))
             file.write(data)
+
+    def filter_pages_with(self, content):
+        """Adds a segment with no bytes for each such page, as makedumpfile leaves them."""
+        data, table = self.path.read_bytes(), self.table
+        for match in re.finditer(re.escape(content), data):
+            for offset, _, physical, size in self.segments:
+                if 0 <= match.start() - offset < size:
+                    page = (physical + match.start() - offset) & ~4095
+                    table += struct.pack("<IIQQQQQQ", 1, 7, 0, 0, page, 0, 4096, 0)
+        with open(self.path, "r+b") as file:
+            file.write(data[:32] + struct.pack("<Q", len(data)) + data[40:56] + struct.pack("<H", len(table) // 56))
+            file.seek(len(data))
+            file.write(table)
 
 
 class Damage(LabTest):
@@ -81,12 +96,20 @@ class Damage(LabTest):
         locations = {problem["location"] for problem in store.select("problems")}
         self.assertEqual({f"QP {smashed['qpn']}", f"QP {misled['qpn']}"}, locations)
 
-    def test_a_filtered_kernel_page_is_named_with_the_way_out(self):
-        path = self.scratch() / "overfiltered"
-        path.write_bytes((self.folder / "vmcore.d31.elf").read_bytes())
-        with open(path, "r+b") as file:  # The kernel's own segment keeps its first 16 MB: code, but no symbols.
-            file.seek(struct.unpack_from("<Q", file.read(64), 32)[0] + 56 + 32)
-            file.write(struct.pack("<Q", 16 << 20))
-        message = rdmascope("list", path, "qps", statuses=[2]).stderr
-        for words in ("filtered out of the dump", "--types", "-d 23"):
+    def test_a_filtered_ring_is_missing_and_not_empty(self):
+        dump = ElfDump(self.copy_of("vmcore.d31.elf"))
+        entry = self.whole.select("completions", "seq", state="pending")[0]
+        wr_id = struct.pack("<Q", int(entry["wr_id"], 16))
+        dump.filter_pages_with(wr_id)
+        store = self.imported(dump.path)
+        self.assert_nothing_invented(store)
+        ring = store.select("rings", device=entry["device"], queue="cq", number=entry["cqn"])
+        self.assert_rows([{"state": "missing", "used": None}], ring, "the CQ's ring")
+        self.assertIn("filtered out", store.select("problems", kind="missing")[0]["message"])
+
+    def test_filtered_types_are_named_with_the_way_out(self):
+        dump = ElfDump(self.copy_of("vmcore.d31.elf"))
+        dump.filter_pages_with(b"\0rdma_restrack_root\0")
+        message = rdmascope("list", dump.path, "qps", statuses=[2]).stderr
+        for words in ("cannot read the types", "filtered out of the dump", "--types", "-d 23"):
             self.assertIn(words, message)
