@@ -19,18 +19,21 @@ class ElfDump:
         self.table = head[table : table + 56 * count]
         self.segments = [struct.unpack_from("<IIQQQQ", head, table + 56 * index)[2:] for index in range(count)]
 
-    def offset(self, address):
-        return next(offset + address - start for offset, start, _, size in self.segments if 0 <= address - start < size)
+    def offsets(self, address):
+        """A page within the kernel's image is in the file twice."""
+        physical = next(at + address - start for _, start, at, size in self.segments if 0 <= address - start < size)
+        return [offset + physical - at for offset, _, at, size in self.segments if 0 <= physical - at < size]
 
     def read(self, address, size):
         with open(self.path, "rb") as file:
-            file.seek(self.offset(address))
+            file.seek(self.offsets(address)[0])
             return file.read(size)
 
     def write(self, address, data):
         with open(self.path, "r+b") as file:
-            file.seek(self.offset(address))
-            file.write(data)
+            for offset in self.offsets(address):
+                file.seek(offset)
+                file.write(data)
 
     def filter_pages_with(self, content):
         """Adds a segment with no bytes for each such page, as makedumpfile leaves them."""
