@@ -120,7 +120,7 @@ private:
     }
 
     void put_release_first(std::vector<std::string>& paths) const {
-        std::ranges::stable_partition(paths, [&](const std::string& path) {
+        std::stable_partition(paths.begin(), paths.end(), [&](const std::string& path) {
             return path.find("/" + release_ + "/") != std::string::npos || path.ends_with("-" + release_);
         });
     }
