@@ -57,6 +57,17 @@ const Table& Gid::table() const {
     return table;
 }
 
+const Table& PartitionKey::table() const {
+    static const std::vector<Column> columns{
+        {"device", &PartitionKey::device, "Device", role::key},
+        {"port", &PartitionKey::port, "Port", role::key},
+        {"pkey_index", &PartitionKey::pkey_index, "Index in the port's table", role::id},
+        {"pkey", &PartitionKey::pkey, "The key; its top bit means full membership", role::hex | role::sensitive},
+    };
+    static const Table table{"pkeys", "pkey", "Partition keys of the ports", make_row<PartitionKey>, columns};
+    return table;
+}
+
 const Table& Counter::table() const {
     static const std::vector<Column> columns{
         {"device", &Counter::device, "Device", role::key},

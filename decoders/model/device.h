@@ -33,6 +33,13 @@ struct Gid : Row {
     const Table& table() const override;
 };
 
+struct PartitionKey : Row {
+    Text device;
+    Number port, pkey_index, pkey;
+
+    const Table& table() const override;
+};
+
 struct Counter : Row {
     Text device;
     Number port;

@@ -34,4 +34,15 @@ const Table& TraceEvent::table() const {
     return table;
 }
 
+const Table& DriverFile::table() const {
+    static const std::vector<Column> columns{
+        {"device", &DriverFile::device, "Device", role::key},
+        {"name", &DriverFile::name, "Its path in the device's debugfs folder", role::id},
+        {"text", &DriverFile::text, "Its content", role::moving | role::sensitive | role::minor},
+    };
+    static const Table table{"driver_files", "driver_file", "What drivers print in debugfs", make_row<DriverFile>,
+                             columns};
+    return table;
+}
+
 } // namespace rdmascope

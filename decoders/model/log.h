@@ -24,4 +24,10 @@ struct TraceEvent : Row {
     const Table& table() const override;
 };
 
+struct DriverFile : Row {
+    Text device, name, text;
+
+    const Table& table() const override;
+};
+
 } // namespace rdmascope

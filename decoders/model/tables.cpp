@@ -23,9 +23,10 @@ std::vector<const Table*> tables_of() {
 
 const std::vector<const Table*>& all_tables() {
     static const auto tables =
-        tables_of<Finding, Device, Port, Gid, QueuePair, CompletionQueue, EventQueue, SharedReceiveQueue, MemoryRegion,
-                  ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event, HealthReport,
-                  CommandFailure, IommuFault, Packet, Counter, LogLine, TraceEvent, BareRecord, Problem>();
+        tables_of<Finding, Device, Port, Gid, PartitionKey, QueuePair, CompletionQueue, EventQueue, SharedReceiveQueue,
+                  MemoryRegion, ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event,
+                  HealthReport, CommandFailure, IommuFault, Packet, Counter, LogLine, TraceEvent, DriverFile,
+                  BareRecord, Problem>();
     return tables;
 }
 

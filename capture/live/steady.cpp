@@ -1,0 +1,151 @@
+#include "live/steady.h"
+
+#include "model/columns.h"
+#include "model/completion.h"
+#include "model/event.h"
+#include "model/finding.h"
+#include "model/packet.h"
+#include "model/queue_pair.h"
+#include "model/resource.h"
+#include "model/ring.h"
+
+#include <unordered_map>
+#include <utility>
+
+namespace rdmascope::live {
+namespace {
+
+std::string owner_key(const char* kind, const Text& device, const Number& number, const Number& port = {}) {
+    const bool once_per_port = number <= 1U;
+    return std::string(kind) + ' ' + device.value_or("") + ' ' + std::to_string(number.value_or(0)) + ' ' +
+           std::to_string(once_per_port ? port.value_or(0) : 0);
+}
+
+/// The queue that a ring or one of its entries belongs to.
+Text queue_of_content(const Row& row) {
+    if (const auto* ring = dynamic_cast<const Ring*>(&row)) {
+        const std::string queue = ring->queue.value_or("");
+        return owner_key(queue == "send" || queue == "recv" ? "qp" : queue.c_str(), ring->device, ring->number,
+                         ring->port);
+    }
+    if (const auto* request = dynamic_cast<const WorkRequest*>(&row))
+        return request->qpn ? owner_key("qp", request->device, request->qpn, request->port)
+                            : owner_key("srq", request->device, request->srqn);
+    if (const auto* completion = dynamic_cast<const Completion*>(&row))
+        return owner_key("cq", completion->device, completion->cqn);
+    if (const auto* event = dynamic_cast<const Event*>(&row))
+        return owner_key("eq", event->device, event->eqn);
+    if (const auto* packet = dynamic_cast<const Packet*>(&row))
+        return owner_key("rcvhdr", packet->device, packet->ctxt);
+    return std::nullopt;
+}
+
+/// A queue's own row goes with its rings, since it counts their entries. Any other row stands alone.
+std::string object_of(const Row& row) {
+    if (const auto* qp = dynamic_cast<const QueuePair*>(&row))
+        return owner_key("qp", qp->device, qp->qpn, qp->port);
+    if (const auto* cq = dynamic_cast<const CompletionQueue*>(&row))
+        return owner_key("cq", cq->device, cq->cqn);
+    if (const auto* srq = dynamic_cast<const SharedReceiveQueue*>(&row))
+        return owner_key("srq", srq->device, srq->srqn);
+    if (const auto* eq = dynamic_cast<const EventQueue*>(&row))
+        return owner_key("eq", eq->device, eq->eqn);
+    // Damage that a second look does not find was only a race.
+    const bool is_problem = dynamic_cast<const Problem*>(&row) != nullptr;
+    std::string key = row.table().name;
+    for (const Column& column : row.table().columns)
+        if (is_problem || role::has(column.roles, role::key))
+            key.append(1, '\0').append(to_text(column_value(row, column)));
+    return key;
+}
+
+/// Cursors alone would miss a ring that went round exactly once, so the entries' bytes count too.
+std::size_t fingerprint(const Row& content) {
+    std::string state;
+    for (const Column& column : content.table().columns)
+        state.append(to_text(column_value(content, column))).push_back('\0');
+    for (const Record& record : content.records)
+        state.append(as_text(record.bytes));
+    return std::hash<std::string>()(state);
+}
+
+/// What one pass saw of one object.
+struct Sighting {
+    std::vector<std::unique_ptr<Row>> rows;
+    std::size_t content = 0;
+};
+
+class Pass : public Sink {
+public:
+    explicit Pass(Sink& final_sink) : final_sink_(final_sink) {}
+
+    SnapshotInfo& snapshot() override { return final_sink_.snapshot(); }
+    void progress(std::string_view stage, std::uint64_t done, std::uint64_t total) override {
+        final_sink_.progress(stage, done, total);
+    }
+
+    void add(const Row& row) override {
+        const Text queue = queue_of_content(row);
+        const auto [place, is_new] = sightings_.try_emplace(queue ? *queue : object_of(row));
+        if (is_new)
+            order_.push_back(place->first);
+        if (queue)
+            place->second.content += fingerprint(row);
+        fill_gaps(*place->second.rows.emplace_back(row.table().make()), row);
+    }
+
+    const std::vector<std::string>& objects() const { return order_; }
+
+    Sighting* find(const std::string& object) {
+        const auto found = sightings_.find(object);
+        return found == sightings_.end() ? nullptr : &found->second;
+    }
+
+private:
+    Sink& final_sink_;
+    std::vector<std::string> order_;
+    std::unordered_map<std::string, Sighting> sightings_;
+};
+
+void mark_unstable(Sighting& sighting) {
+    for (const auto& row : sighting.rows)
+        if (auto* ring = dynamic_cast<Ring*>(row.get()); ring != nullptr && ring->state != "missing")
+            ring->state = "unstable";
+}
+
+/// Settles the objects that `again` confirms or lacks, and updates the others. Returns those others.
+std::vector<std::string> compare(const std::vector<std::string>& unsettled, Pass& kept, Pass& again, bool is_last) {
+    std::vector<std::string> still_moving;
+    for (const std::string& object : unsettled) {
+        Sighting& before = *kept.find(object);
+        Sighting* after = again.find(object);
+        if (after == nullptr) {
+            before.rows.clear();
+        } else if (after->content != before.content) {
+            if (!is_last) // nothing would show that the object outlived the last pass
+                before = std::move(*after);
+            still_moving.push_back(object);
+        }
+    }
+    return still_moving;
+}
+
+} // namespace
+
+void read_steadily(const std::function<void(Sink&)>& walk, Sink& sink) {
+    Pass kept(sink);
+    walk(kept);
+    std::vector<std::string> unsettled = kept.objects();
+    for (int passes = 1; passes < most_passes && !unsettled.empty(); ++passes) {
+        Pass again(sink);
+        walk(again);
+        unsettled = compare(unsettled, kept, again, passes + 1 == most_passes);
+    }
+    for (const std::string& object : unsettled)
+        mark_unstable(*kept.find(object));
+    for (const std::string& object : kept.objects())
+        for (const auto& row : std::exchange(kept.find(object)->rows, {}))
+            sink.add(*row);
+}
+
+} // namespace rdmascope::live
