@@ -1,10 +1,72 @@
-// PLACEHOLDER
+#include "checks/wording.h"
+#include "cli/terminal.h"
 #include "commands/commands.h"
+#include "finding_printer.h"
+#include "wiring.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <utility>
 
 namespace rdmascope {
+namespace {
+
+class CheckCommand : public Command {
+public:
+    std::vector<Argument> arguments() override {
+        return with_import_arguments({{"INPUT", &input_, "A store, STORE#N, or anything importable", "", true},
+                                      {"--all", &all_, "Also the notes, which a healthy host can have"},
+                                      {"--brief", &brief_, "Leave out the evidence"},
+                                      {"--json", &json_, "One JSON object for each finding, notes included"}},
+                                     options_);
+    }
+
+    int run() override {
+        const OpenedInput input(input_, options_);
+        for (const Snapshot& snapshot : input.store().snapshots())
+            if (std::ranges::count(input.snapshots(), snapshot.id) > 0)
+                check(input.store(), snapshot, input.snapshots().size() > 1);
+        if (!json_)
+            print_line(fmt::format("{}, {}, {}{}", count_of(counts_["error"], "error"),
+                                   count_of(counts_["warning"], "warning"), count_of(counts_["info"], "note"),
+                                   counts_["info"] > 0 && !all_ ? " (--all shows notes)" : ""));
+        return counts_["error"] > 0 ? exit_status::found : exit_status::done;
+    }
+
+private:
+    void check(const Store& store, const Snapshot& snapshot, bool needs_heading) {
+        for (const std::string severity : {"error", "warning", "info"}) {
+            const auto print = [&](const Stored<Finding>& finding) {
+                ++counts_[severity];
+                if (json_)
+                    return print_line(finding_json(finding));
+                if (severity == "info" && !all_)
+                    return;
+                if (std::exchange(needs_heading, false))
+                    print_line(paint(snapshot_text(snapshot), Colour::bold));
+                print_finding(finding, !brief_);
+                print_line();
+            };
+            store.each<Finding>(snapshot.id, print, "severity = ?", {severity});
+        }
+    }
+
+    std::string input_;
+    bool all_ = false;
+    bool brief_ = false;
+    bool json_ = false;
+    ImportOptions options_;
+    std::map<std::string, std::uint64_t> counts_;
+};
+
+} // namespace
 
 CommandInfo check_command() {
-    return {};
+    return {"check", "List every finding; exit with 1 if one is an error",
+            "rdmascope check vmcore\n"
+            "rdmascope check cluster.rdmascope --json | jq -r .rule | sort | uniq -c\n"
+            "rdmascope check x.rdmascope#2 --all",
+            make_command<CheckCommand>};
 }
 
 } // namespace rdmascope

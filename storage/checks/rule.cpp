@@ -1,0 +1,69 @@
+#include "checks/rule.h"
+
+#include "model/finding.h"
+
+#include <array>
+
+namespace rdmascope {
+namespace {
+
+constexpr std::uint64_t most_findings_of_a_rule = 50'000;
+
+} // namespace
+
+Subject subject_of(const QpEnd& qp) {
+    return {known(qp.device), qp.port, qp.qpn};
+}
+
+void Inspection::run(const Rule& rule) {
+    rule_ = rule.name;
+    reported_ = 0;
+    std::string remark;
+    try {
+        rule.check(*this);
+        if (reported_ > most_findings_of_a_rule)
+            remark = fmt::format("{} of this rule are not listed.",
+                                 count_of(reported_ - most_findings_of_a_rule, "more finding"));
+    } catch (const Error& error) {
+        remark = fmt::format("Cannot tell: {}.", error.what());
+    }
+    reported_ = 0;
+    if (!remark.empty())
+        report({.summary = remark, .advice = "The tables hold everything that was read: see `rdmascope list`."});
+}
+
+void Inspection::report(Report report) {
+    if (++reported_ > most_findings_of_a_rule)
+        return;
+    Finding row;
+    row.severity = std::array{"error", "warning", "info"}.at(static_cast<std::size_t>(report.severity));
+    row.rule = report.rule != nullptr ? report.rule : rule_;
+    row.device = std::move(report.about.device);
+    row.port = report.about.port;
+    row.qpn = report.about.qpn;
+    row.cqn = report.about.cqn;
+    row.ctxt = report.about.ctxt;
+    row.summary = std::move(report.summary);
+    row.advice = std::move(report.advice);
+    row.evidence = evidence_json(report.evidence);
+    row.details = std::move(report.details);
+    std::erase_if(row.details, [](const auto& detail) { return is_null(detail.second); });
+    findings_.add(row);
+}
+
+Failures& Inspection::failures() {
+    if (!failures_)
+        failures_.emplace(joins_, snapshot_);
+    return *failures_;
+}
+
+SnapshotIndex* Inspection::earlier() {
+    const SnapshotId before = hosts().a_second_before(snapshot_);
+    return before == 0 ? nullptr : &joins_.index(before);
+}
+
+RowLink Inspection::link(std::string_view role, const QpEnd& qp) const {
+    return link_to(qp, fmt::format("{}: {}", role, name_of(qp)));
+}
+
+} // namespace rdmascope

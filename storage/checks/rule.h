@@ -1,0 +1,88 @@
+#pragma once
+// A rule is one function in one file of checks/rules/, and one line in checks/rules.cpp. It reads the neutral tables
+// of one snapshot through an Inspection and reports what it is sure of. Where data is missing it says "cannot tell",
+// or nothing. Rules run on every import: scan a table once, and look objects up in the index.
+
+#include "checks/failures.h"
+#include "checks/wording.h"
+
+#include <fmt/core.h>
+
+namespace rdmascope {
+
+/// `error`: something failed or is stuck. `warning`: it probably will. `info`: a healthy host can look like this.
+enum class Severity : std::uint8_t { error, warning, info };
+
+struct Subject {
+    Text device;
+    Number port, qpn, cqn, ctxt;
+};
+
+Subject subject_of(const QpEnd& qp);
+
+struct Report {
+    Severity severity = Severity::info;
+    Subject about;
+    std::string summary;           ///< The cause. It names its subject, so that it can stand alone.
+    std::string advice;            ///< What to do. No host names, addresses or keys.
+    std::vector<RowLink> evidence; ///< The most telling row first.
+    NamedValues details;           ///< For scripts. `cause` tells a rule's cases apart. Nulls are dropped.
+    const char* rule = nullptr;    ///< If not that of the rule that is running.
+};
+
+class Inspection;
+
+struct Rule {
+    const char* name; ///< Public: never renamed.
+    void (*check)(Inspection&);
+};
+
+/// In the order in which they run and their findings are shown.
+std::span<const Rule> snapshot_rules();
+/// These run afterwards, and read the findings of every machine. Only the newest snapshot keeps what they report.
+std::span<const Rule> cluster_rules();
+
+class Inspection {
+public:
+    Inspection(Joins& joins, SnapshotId snapshot, Sink& findings)
+        : joins_(joins), snapshot_(snapshot), index_(joins.index(snapshot)), findings_(findings) {}
+
+    void run(const Rule& rule);
+    void report(Report report);
+
+    SnapshotId snapshot() const { return snapshot_; }
+    const Store& store() const { return joins_.store(); }
+    const Hosts& hosts() const { return joins_.hosts(); }
+    Joins& joins() const { return joins_; }
+    SnapshotIndex& index() const { return index_; }
+
+    /// The snapshot's rows of one table that meet an SQL condition.
+    template <class RowType, class Visit>
+    void each(const std::string& where, const Visit& visit) const {
+        store().each<RowType>(snapshot_, visit, where);
+    }
+
+    /// SQL in which `?1` is the snapshot.
+    Query query(const std::string& sql) const { return store().query(sql, {snapshot_}); }
+
+    Failures& failures();
+
+    /// The same machine at least a second before, in the same boot; null if the store has no such snapshot.
+    SnapshotIndex* earlier();
+
+    /// With its host and snapshot, if it is in another.
+    std::string name_of(const QpEnd& qp) const { return qp_name_from(hosts(), snapshot_, qp); }
+    /// "peer: rxe1 QP 103"
+    RowLink link(std::string_view role, const QpEnd& qp) const;
+
+private:
+    Joins& joins_;
+    SnapshotId snapshot_;
+    SnapshotIndex& index_;
+    Sink& findings_;
+    std::optional<Failures> failures_;
+    const char* rule_ = "";
+    std::uint64_t reported_ = 0;
+};
+
+} // namespace rdmascope
