@@ -92,6 +92,13 @@ void print_json(const FaultGroup& group) {
 
 } // namespace
 
+std::map<Text, Snapshot> by_fingerprint(const Store& store) {
+    std::map<Text, Snapshot> snapshots;
+    for (const Snapshot& snapshot : store.snapshots())
+        snapshots[snapshot.fingerprint] = snapshot;
+    return snapshots;
+}
+
 std::vector<FaultGroup> group_by_fault(const Store& store, const std::vector<Snapshot>& snapshots) {
     Grouper grouper(store);
     for (const Snapshot& snapshot : snapshots)

@@ -3,10 +3,14 @@
 
 #include "store/store.h"
 
+#include <map>
+
 namespace rdmascope::batch {
 
 /// The `kind` of the snapshot that stands for an input that could not be read. Its one problem says why.
 inline constexpr const char* failed_kind = "failed";
+
+std::map<Text, Snapshot> by_fingerprint(const Store& store);
 
 struct FaultGroup {
     std::string severity; ///< error, warning, failed or none.

@@ -18,13 +18,6 @@ using batch::InputFile;
 constexpr std::uint64_t default_seconds = 900;
 constexpr std::uint64_t default_megabytes = 4096;
 
-std::map<Text, Snapshot> by_fingerprint(const Store& store) {
-    std::map<Text, Snapshot> snapshots;
-    for (const Snapshot& snapshot : store.snapshots())
-        snapshots[snapshot.fingerprint] = snapshot;
-    return snapshots;
-}
-
 void record_failure(StoreWriter& writer, const Decoded& decoded) {
     record_snapshot(writer, {}, [&](Sink& sink) {
         sink.snapshot().source = decoded.input.path;
@@ -70,7 +63,7 @@ private:
 
     /// An input that failed is tried again, since the options or the disk may have changed.
     void decode_the_rest(StoreWriter& writer, std::vector<InputFile> inputs) {
-        const std::map<Text, Snapshot> earlier = by_fingerprint(writer.store());
+        const std::map<Text, Snapshot> earlier = batch::by_fingerprint(writer.store());
         done_before_ = std::erase_if(inputs, [&](const InputFile& input) {
             const auto snapshot = earlier.find(input.fingerprint);
             return snapshot != earlier.end() && snapshot->second.kind != batch::failed_kind;
@@ -96,7 +89,7 @@ private:
 
     /// Returns whether any input failed.
     bool summarise(const Store& store, const std::vector<InputFile>& inputs) const {
-        const std::map<Text, Snapshot> stored = by_fingerprint(store);
+        const std::map<Text, Snapshot> stored = batch::by_fingerprint(store);
         std::vector<Snapshot> snapshots;
         for (const InputFile& input : inputs)
             if (const auto snapshot = stored.find(input.fingerprint); snapshot != stored.end())

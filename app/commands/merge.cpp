@@ -1,27 +1,38 @@
+#include "batch/fault_groups.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "wiring.h"
 
 #include <algorithm>
 #include <fmt/core.h>
-#include <set>
 
 namespace rdmascope {
 namespace {
+
+/// An input that a batch once failed on gives way to the same input, read.
+bool add_unless_present(StoreWriter& writer, std::map<Text, Snapshot>& present, const Store& from, Snapshot snapshot) {
+    if (const auto same = present.find(snapshot.fingerprint); same != present.end() && snapshot.fingerprint) {
+        if (same->second.kind != batch::failed_kind || snapshot.kind == batch::failed_kind)
+            return false;
+        writer.remove_snapshot(same->second.id);
+    }
+    snapshot.id = copy_snapshot(writer, terminal_progress(), from, snapshot.id);
+    present[snapshot.fingerprint] = snapshot;
+    return true;
+}
 
 class MergeCommand : public Command {
 public:
     std::vector<Argument> arguments() override {
         return {{"STORE", &inputs_, "Stores, or STORE#N for one snapshot", "", true},
                 {"-o,--output", &output_, "The store to add to; made if it does not exist", "STORE", true},
-                {"--json", &json_, "Print the counts as JSON"}};
+                {"--summary", &summary_, "Group the store's snapshots by fault afterwards, as batch does"},
+                {"--json", &json_, "Print JSON"}};
     }
 
     int run() override {
         StoreWriter writer(output_);
-        std::set<Text> present;
-        for (const Snapshot& snapshot : writer.store().snapshots())
-            present.insert(snapshot.fingerprint);
+        std::map<Text, Snapshot> present = batch::by_fingerprint(writer.store());
         std::int64_t added = 0;
         std::int64_t skipped = 0;
         for (const std::string& input : inputs_) {
@@ -29,9 +40,7 @@ public:
             for (const Snapshot& snapshot : opened.store().snapshots()) {
                 if (!std::ranges::binary_search(opened.snapshots(), snapshot.id))
                     continue;
-                const bool is_new = present.insert(snapshot.fingerprint).second || !snapshot.fingerprint;
-                if (is_new)
-                    copy_snapshot(writer, terminal_progress(), opened.store(), snapshot.id);
+                const bool is_new = add_unless_present(writer, present, opened.store(), snapshot);
                 ++(is_new ? added : skipped);
             }
         }
@@ -40,12 +49,15 @@ public:
         else
             print_line(paint(fmt::format("{}: {} {} added{}", output_, added, added == 1 ? "snapshot" : "snapshots",
                                          skipped > 0 ? fmt::format(", {} there already", skipped) : "")));
+        if (summary_)
+            batch::print_groups(batch::group_by_fault(writer.store(), writer.store().snapshots()), json_);
         return exit_status::done;
     }
 
 private:
     std::vector<std::string> inputs_;
     std::string output_;
+    bool summary_ = false;
     bool json_ = false;
 };
 
