@@ -47,6 +47,11 @@ void Merger::add(const Row& row) {
     fill_gaps(*merged, row);
 }
 
+const Row* Merger::find(const Row& row) const {
+    const auto held = by_identity_.find(identity_of(row).value_or(""));
+    return held == by_identity_.end() ? nullptr : held->second;
+}
+
 void Merger::flush() {
     for (const auto& row : rows_)
         next_.add(*row);

@@ -20,6 +20,9 @@ public:
     /// Holds back objects that have a device and an id. Ring entries, log lines and the like pass straight through.
     void add(const Row& row) override;
 
+    /// What is held back so far of the object that `row` describes, if anything.
+    const Row* find(const Row& row) const;
+
     /// Hands on what was held back, in the order first seen.
     void flush();
 

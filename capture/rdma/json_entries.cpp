@@ -1,0 +1,115 @@
+#include "rdma/json_entries.h"
+
+#include "base/text.h"
+
+#include <re2/re2.h>
+#include <utility>
+
+namespace rdmascope::rdma {
+namespace {
+
+constexpr std::size_t most_attributes = 4096;
+
+} // namespace
+
+bool JsonEntries::add_line(std::string_view line, std::uint64_t number) {
+    static const RE2 new_listing(R"(^\[\s*\{\s*("ifindex"|"ifname"|$))", RE2::Latin1);
+    static const RE2 between_objects(R"(^[\[\]},\s]*($|\{\s*($|")|"drv_))", RE2::Latin1);
+    static const RE2 behind_prefix(R"re(^.*?(\{\s*"if(?:index|name)"))re", RE2::Latin1);
+    line_ = number;
+    if (objects_open_ > 0 && RE2::PartialMatch(line, new_listing))
+        finish();
+    if (objects_open_ == 0 && !RE2::PartialMatch(line, between_objects)) {
+        re2::StringPiece start;
+        if (!RE2::PartialMatch(line, behind_prefix, &start))
+            return false;
+        line.remove_prefix(static_cast<std::size_t>(start.data() - line.data()));
+    }
+    for (const char letter : line)
+        in_string_ ? add_string_letter(letter) : add_letter(letter);
+    return !line.empty();
+}
+
+void JsonEntries::finish() {
+    entry_.is_cut |= objects_open_ > 0;
+    flush();
+    *this = JsonEntries(visit_);
+}
+
+void JsonEntries::add_string_letter(char letter) {
+    constexpr std::string_view escapes = "tnrbf";
+    constexpr std::string_view escaped = "\t\n\r\b\f";
+    if (std::exchange(is_escaped_, false))
+        *token_ += escapes.find(letter) == std::string_view::npos ? letter : escaped[escapes.find(letter)];
+    else if (letter == '\\')
+        is_escaped_ = true;
+    else if (letter == '"')
+        in_string_ = false;
+    else
+        *token_ += letter;
+}
+
+void JsonEntries::add_letter(char letter) {
+    if (letter == '"') {
+        token_ = "";
+        in_string_ = true;
+    } else if (std::string_view("{}[]:,").find(letter) != std::string_view::npos) {
+        add_punctuation(letter);
+    } else if (token_ || (letter != ' ' && letter != '\t')) {
+        (token_ ? *token_ : token_.emplace()) += letter;
+    }
+}
+
+void JsonEntries::add_punctuation(char letter) {
+    Text token = std::exchange(token_, std::nullopt);
+    if (token)
+        token->erase(token->find_last_not_of(" \t") + 1);
+    if (letter == ':')
+        return begin_member(token.value_or(""));
+    if (token && key_)
+        add_value(*token);
+    if (letter == '{' && objects_open_++ == 0)
+        flush();
+    if (letter == '}' && objects_open_ > 0)
+        --objects_open_;
+    if (letter == '[' && key_)
+        ++lists_open_;
+    if (letter == ']' && lists_open_ > 0)
+        --lists_open_;
+    if (lists_open_ == 0 || letter == '{')
+        key_.reset();
+}
+
+void JsonEntries::begin_member(std::string name) {
+    const bool is_identity = name == "ifindex" || name == "ifname";
+    if ((is_identity && entry_.find(name)) || (name == "data" && entry_.data))
+        flush();
+    if (entry_.line == 0)
+        entry_.line = line_;
+    if (name == "data")
+        entry_.data.emplace();
+    key_ = std::move(name);
+    lists_open_ = 0;
+}
+
+void JsonEntries::add_value(const std::string& value) {
+    auto& attributes = entry_.attributes;
+    if (key_ == "data") {
+        const Number byte = parse_number(value);
+        entry_.is_cut |= !byte || *byte > 0xff;
+        if (!entry_.is_cut)
+            entry_.data->push_back(static_cast<std::uint8_t>(*byte));
+    } else if (lists_open_ > 0 && !attributes.empty() && attributes.back().first == key_) {
+        attributes.back().second += ',' + value;
+    } else if (attributes.size() < most_attributes) {
+        attributes.emplace_back(*key_, value);
+    }
+}
+
+void JsonEntries::flush() {
+    const Entry entry = std::exchange(entry_, {});
+    if (entry.line != 0)
+        visit_(entry);
+}
+
+} // namespace rdmascope::rdma
