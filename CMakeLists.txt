@@ -21,6 +21,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<B
 if(RDMASCOPE_SANITIZE)
     set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all")
 endif()
+# When it optimises, GCC 12 raises these inside std::optional, std::string and std::vector, for correct code.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL None)
+    add_compile_options(-Wno-maybe-uninitialized -Wno-array-bounds -Wno-restrict -Wno-stringop-overflow)
+endif()
 if(RDMASCOPE_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
