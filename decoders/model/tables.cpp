@@ -5,11 +5,15 @@
 #include "model/event.h"
 #include "model/fault.h"
 #include "model/finding.h"
+#include "model/hop_entry.h"
 #include "model/log.h"
 #include "model/packet.h"
 #include "model/queue_pair.h"
+#include "model/receive_context.h"
 #include "model/resource.h"
 #include "model/ring.h"
+#include "model/send_engine.h"
+#include "model/uar.h"
 
 namespace rdmascope {
 namespace {
@@ -24,9 +28,9 @@ std::vector<const Table*> tables_of() {
 const std::vector<const Table*>& all_tables() {
     static const auto tables =
         tables_of<Finding, Device, Port, Gid, PartitionKey, QueuePair, CompletionQueue, EventQueue, SharedReceiveQueue,
-                  MemoryRegion, ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event,
-                  HealthReport, CommandFailure, IommuFault, Packet, Counter, LogLine, TraceEvent, DriverFile,
-                  BareRecord, Problem>();
+                  MemoryRegion, ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event, Uar,
+                  HopEntry, ReceiveContext, UserMapping, SendContext, SdmaEngine, SdmaDescriptor, HealthReport,
+                  CommandFailure, IommuFault, Packet, Counter, LogLine, TraceEvent, DriverFile, BareRecord, Problem>();
     return tables;
 }
 
