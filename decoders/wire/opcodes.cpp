@@ -54,10 +54,6 @@ constexpr std::array<OperationInfo, 8> tid_operations{{{"WRITE_REQ", kdeth | ret
                                                        {"RESYNC", kdeth},
                                                        {"ACK", kdeth | aeth}}};
 
-Operation operation_of(std::uint8_t opcode) {
-    return static_cast<Operation>(opcode & 0x1f);
-}
-
 bool offers(Service service, Operation operation) {
     switch (service) {
     case Service::rc:

@@ -61,6 +61,10 @@ constexpr Service service_of(std::uint8_t opcode) {
     return static_cast<Service>(opcode & 0xe0);
 }
 
+constexpr Operation operation_of(std::uint8_t opcode) {
+    return static_cast<Operation>(opcode & 0x1f);
+}
+
 /// The kernel's name without IB_OPCODE_: "RC_SEND_FIRST", "CNP". None for a reserved code or a vendor's own.
 /// Omni-Path adds "TID_RDMA_WRITE_REQ" and its kin.
 std::optional<std::string> opcode_name(std::uint8_t opcode, bool omni_path = false);

@@ -158,7 +158,8 @@ std::vector<WorkRequest> send_requests(const Queue& queue, const Object& rxe_qp)
         // Until its first packet, a slot still holds the PSNs of its last lap.
         if (wqe["state"] >= processing && wqe["state"] <= done && !is_local(opcode)) {
             row.first_psn = wqe["first_psn"];
-            row.last_psn = wqe["last_psn"];
+            // A datagram is one packet, though the driver works out its last PSN as if it were split.
+            row.last_psn = type == "RC" || type == "UC" ? wqe["last_psn"] : row.first_psn;
         }
         add_operands(row, wqe, opcode);
         if (type != "RC" && type != "UC")
