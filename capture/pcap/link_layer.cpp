@@ -75,8 +75,8 @@ std::optional<Unwrapped> erf_record(Bytes record) {
 } // namespace
 
 bool can_unwrap(int link_type) {
-    constexpr std::array known{DLT_EN10MB, DLT_ERF, DLT_INFINIBAND, DLT_LINUX_SLL,
-                               DLT_LINUX_SLL2, DLT_RAW, DLT_IPV4, DLT_IPV6};
+    constexpr std::array known{DLT_EN10MB,     DLT_ERF, DLT_INFINIBAND, DLT_LINUX_SLL,
+                               DLT_LINUX_SLL2, DLT_RAW, DLT_IPV4,       DLT_IPV6};
     return std::find(known.begin(), known.end(), link_type) != known.end();
 }
 

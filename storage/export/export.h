@@ -27,6 +27,9 @@ struct FrameKinds {
     bool records = true; ///< The raw structs, for the Lua dissector.
 };
 
+/// From a list such as "packets,rebuilt".
+FrameKinds frame_kinds_named(std::string_view names);
+
 struct ExportOptions {
     ExportFormat format = ExportFormat::pcapng;
     ExportSelection selection;
