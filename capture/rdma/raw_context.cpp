@@ -7,7 +7,6 @@
 #include "model/completion.h"
 #include "model/queue_pair.h"
 #include "model/resource.h"
-#include "model/verbs.h"
 #include "rdma/resource_dump.h"
 
 #include <algorithm>
@@ -48,19 +47,6 @@ void add_with_columns(Row& row, const Record& record) {
     row.records.push_back(record);
 }
 
-void fill_from_field_list(Row& row, const Record& list) {
-    if (auto* qp = dynamic_cast<QueuePair*>(&row); qp != nullptr && !qp->state) {
-        constexpr std::uint64_t draining = 7;
-        constexpr std::uint64_t verbs_sqd = 4;
-        qp->state = verbs::qp_state_name(list["qp_st"] == draining ? verbs_sqd : list["qp_st"]);
-    }
-    if (auto* region = dynamic_cast<MemoryRegion*>(&row)) {
-        region->lkey = region->lkey.value_or(list["lkey"]);
-        region->length = region->length.value_or(list["len"]);
-    }
-    row.records.push_back(list);
-}
-
 void add_hns_context(Row& row, Bytes payload) {
     const auto* form = std::ranges::find_if(
         hns_forms, [&](const Form& each) { return each.kind == row.table().kind && each.size == payload.size(); });
@@ -68,8 +54,6 @@ void add_hns_context(Row& row, Bytes payload) {
         throw Error(ProblemKind::unsupported,
                     fmt::format("{} raw bytes are no {} context of hns or mlx5", payload.size(), row.table().kind));
     const Record record = make_record(form->type, payload);
-    if (record.layout->name().ends_with("_field_list"))
-        return fill_from_field_list(row, record);
     add_with_columns(row, record);
     if (const Bytes rest = payload.subspan(record.bytes.size()); !all_zero(rest))
         row.detail("undocumented_context", hex_bytes(rest));

@@ -71,7 +71,7 @@ void RawEntries::add_hns(const Entry& entry, const std::string& kind) {
         throw Error(ProblemKind::unsupported, "the raw bytes are neither an hns context nor an mlx5 resource dump");
     const auto row = make_object(chosen_kind(hns_kinds_of_size(bytes.size()), kind, bytes.size()), entry, origin_);
     add_raw_context(*row, bytes);
-    sink_.add(*row);
+    add_unidentified(entry, *row);
 }
 
 void RawEntries::add_resource_dump(const Entry& entry, const std::string& kind) {
@@ -103,12 +103,11 @@ void RawEntries::add_mlx5_resource(const Entry& entry, const Segment& segment, c
     const std::size_t size = segment.payload.size();
     const auto row = make_object(chosen_kind(mlx5_kinds_of_size(size), kind, size), entry, origin_);
     const std::uint64_t number = segment.head["index1"];
-    if (auto* cq = dynamic_cast<CompletionQueue*>(row.get()))
-        cq->hw_cqn = number;
-    else if (auto* qp = dynamic_cast<QueuePair*>(row.get()))
+    auto* qp = dynamic_cast<QueuePair*>(row.get());
+    if (qp != nullptr)
         qp->qpn = number;
     else
-        row->detail("mkey_index", number);
+        row->detail("hw_number", number);
 
     const auto* merger = dynamic_cast<const Merger*>(&sink_);
     if (const Row* listed = merger != nullptr ? merger->find(*row) : nullptr) {
@@ -119,21 +118,33 @@ void RawEntries::add_mlx5_resource(const Entry& entry, const Segment& segment, c
         note(entry, {ProblemKind::unsupported,
                      "where the context lies in an mlx5 segment is not documented, and no listing before it confirms "
                      "the guess. Its fields are marked as inferred."});
-    sink_.add(*row);
+    if (qp != nullptr)
+        sink_.add(*qp);
+    else
+        add_unidentified(entry, *row);
+}
+
+/// As a QP or CQ, it would be counted a second time beside its listing.
+void RawEntries::add_unidentified(const Entry& entry, const Row& object) {
+    BareRecord row;
+    row.origin = origin_;
+    if (entry.line != 0)
+        row.line = entry.line;
+    row.device = device_of(entry);
+    row.seq = kept_++;
+    row.type = object.records.empty() ? "unknown" : object.records.front().layout->name();
+    row.records = object.records;
+    row.details = object.details;
+    sink_.add(row);
 }
 
 void RawEntries::keep(const Entry& entry, const Record* head, Bytes bytes) {
     BareRecord row;
-    row.origin = origin_;
-    row.line = entry.line;
-    row.device = device_of(entry);
-    row.seq = kept_++;
-    row.type = head != nullptr ? head->layout->name() : "unknown";
     if (head != nullptr)
         row.records.push_back(*head);
     if (!bytes.empty())
         row.detail("payload", hex_bytes(bytes));
-    sink_.add(row);
+    add_unidentified(entry, row);
 }
 
 void RawEntries::note(const Entry& entry, const Error& error) {

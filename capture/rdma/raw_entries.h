@@ -19,6 +19,7 @@ private:
     void add_hns(const Entry& entry, const std::string& kind);
     void add_resource_dump(const Entry& entry, const std::string& kind);
     void add_mlx5_resource(const Entry& entry, const Segment& segment, const std::string& kind);
+    void add_unidentified(const Entry& entry, const Row& object);
     void keep(const Entry& entry, const Record* head, Bytes bytes);
     void note(const Entry& entry, const Error& error);
 

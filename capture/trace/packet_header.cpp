@@ -27,7 +27,9 @@ void read_extended_headers(const std::string& digits, wire::Headers& headers) {
 
 void read_printed_headers(const NamedValues& fields, wire::Headers& headers) {
     headers.remote_addr = number_among(fields, {"vaddr"});
-    headers.rkey = number_among(fields, {"rkey"});
+    // Linux 6.1 prints an atomic's key with its bytes reversed, and the text does not say which release it is from.
+    if (!number_among(fields, {"sdata"}))
+        headers.rkey = number_among(fields, {"rkey"});
     headers.dma_length = number_among(fields, {"dlen"});
     headers.syndrome = number_among(fields, {"syn"});
     headers.msn = number_among(fields, {"msn"});

@@ -122,18 +122,17 @@ TEST_CASE("hns's raw bytes are told by their length, or ask for --as") {
     Buffer list(136);
     list[0] = 6;
     list[24] = 9;
-    const auto qp = Imported(raw_json("hns_0", list)).only<QueuePair>();
-    CHECK(qp.state == "ERR");
-    CHECK(!qp.qpn);
-    CHECK(qp.records.at(0)["tx_cqn"] == 9);
+    const Record fields = Imported(raw_json("hns_0", list)).only<BareRecord>().records.at(0);
+    CHECK(fields.name_of("qp_st") == "ERR");
+    CHECK(fields["tx_cqn"] == 9);
 
     Buffer context(64);
     context[0] = 0x95;
     const std::string json = raw_json("hns_0", context);
     CHECK(Imported(json).complains_of("--as cq, --as srq, --as mr"));
-    CHECK(Imported(json, "srq").only<SharedReceiveQueue>().records.at(0)["depth"] == 512);
-    CHECK(Imported("# rdma res show srq -r -j\n" + json).all<SharedReceiveQueue>().size() == 1);
-    CHECK(Imported(raw_json("hns_0", list).substr(0, 37 + 2 * 36)).all<MemoryRegion>().empty());
+    CHECK(Imported(json, "srq").only<BareRecord>().records.at(0)["depth"] == 512);
+    CHECK(Imported("# rdma res show srq -r -j\n" + json).only<BareRecord>().type == "hns_roce_srq_context");
+    CHECK(Imported(raw_json("hns_0", list).substr(0, 37 + 2 * 36)).only<BareRecord>().records.empty());
     CHECK(Imported("dev hns_0 " + std::string(60, '0')).complains_of("Add -j"));
 }
 
