@@ -13,7 +13,7 @@ Value number_or_text(std::string_view system, const std::string& name, const std
     static const RE2 always_hex("qpn|wr_id|lkey|d[01]|[ds]lid|origdata|[sc]data|jkey|send_flags", RE2::Latin1);
     static const RE2 sometimes_hex(
         "value|pa|flow|head|tail|opcode|pq|sde|shared_limit|skb|status|tx|txq|wait|flags|imm|"
-        "\\w*iova|i?vaddr|length|user_base|l?psn|ssn",
+        "\\w*iova|i?vaddr|user_base|l?psn|ssn",
         RE2::Latin1);
     const bool is_intels = system.starts_with("hfi1") || system.starts_with("rvt");
     const bool is_header = system == "hfi1_ibhdrs";
@@ -25,7 +25,8 @@ Value number_or_text(std::string_view system, const std::string& name, const std
     const bool is_negative = value.starts_with('-');
     const Number number = parse_number(value.substr(is_negative ? 1 : 0));
     const bool is_padded = value.size() > 1 && value[0] == '0';
-    const bool may_be_hex = is_intels && !is_header && value.size() > 1 && RE2::FullMatch(name, sometimes_hex);
+    const bool may_be_hex = is_intels && !is_header && value.size() > 1 &&
+                            (RE2::FullMatch(name, sometimes_hex) || (system == "rvt_mr" && name == "length"));
     if (!number || *number >> 53 != 0 || is_padded || may_be_hex)
         return value;
     return static_cast<std::int64_t>(*number) * (is_negative ? -1 : 1);

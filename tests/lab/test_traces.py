@@ -53,8 +53,9 @@ class Traces(LabTest):
 
     def test_packet_headers(self):
         self.assert_same("direction, transport, src, dst, opcode, qpn, psn, pkey, length", "packets")
-        self.assert_same("remote_addr, dma_length, syndrome, msn, imm, qkey, src_qpn, compare, swap_add", "packets")
-        self.assert_same("rkey", "packets WHERE swap_add IS NULL")
+        self.assert_same("remote_addr, dma_length, syndrome, msn, qkey, src_qpn, compare, swap_add", "packets")
+        # The kernel's text garbles an atomic's key, and leaves out a datagram's immediate data.
+        self.assert_same("rkey, imm", "packets WHERE swap_add IS NULL AND qkey IS NULL")
 
     def test_descriptors_and_credit_words(self):
         self.assert_same("phy_addr, byte_count, first_desc, last_desc, generation", "hfi1_sdma_desc")
