@@ -1,8 +1,162 @@
-// PLACEHOLDER
 #include "log/log_reader.h"
 
-namespace rdmascope {
+#include "log/cleaning.h"
+#include "log/form_finder.h"
+#include "log/reading.h"
+#include "model/log.h"
 
-void read_log_text(const std::string&, std::string_view, Sink&) {}
+#include <fmt/core.h>
+#include <utility>
+
+namespace rdmascope {
+namespace {
+
+using namespace logs;
+
+constexpr std::uint64_t most_repeats = 1000;
+
+/// Gives each line to the forms, the dumps or an open struct.
+class LogReader {
+public:
+    LogReader(const std::string& name, ReadText read, Sink& sink, bool keeps_lines)
+        : lines_(std::move(read), all_cues()), reading_(name, sink), keeps_lines_(keeps_lines) {}
+
+    void run() {
+        try {
+            while (std::optional<Line> line = lines_.next(reading_.is_waiting() || follows_message_)) {
+                reading_.advance_to(line->place.line);
+                read_with_repeats(std::move(*line));
+            }
+        } catch (const Error& error) { // A compressed file that breaks off: what came before is good.
+            reading_.problem(error.kind(), previous_.place.line, error.what());
+        }
+        reading_.finish();
+    }
+
+private:
+    /// syslog folds equal lines, such as a CQE's rows of zeros.
+    void read_with_repeats(Line line) {
+        static const Pattern folded(R"((last )?message repeated {count:d} times(: \[ {message:.*}\])?$)");
+        const auto found = line.text.find("repeated") == std::string::npos ? std::nullopt : folded.search(line.text);
+        std::uint64_t count = 1;
+        if (found) {
+            const Match match{line.place, found->values};
+            if (!match.text("message") && previous_.place.line + 1 != line.place.line)
+                return;
+            line.text = match.text("message").value_or(previous_.text);
+            line.message = 0;
+            read_prefixes(line);
+            count = match.number("count").value_or(1);
+        }
+        for (std::uint64_t i = 0; i < std::min(count, most_repeats); ++i) {
+            follows_message_ = read(line);
+            if (!follows_message_)
+                break;
+        }
+        if (follows_message_ && count > most_repeats)
+            reading_.problem(ProblemKind::truncated, line.place.line,
+                             fmt::format("only {} of these {} repeats are stored.", most_repeats, count));
+        previous_ = std::move(line);
+    }
+
+    /// Whether the line held anything.
+    bool read(Line& line) {
+        if (line.text.empty())
+            return false;
+        if (reading_.printed_struct().take(line.place, line.message_text()))
+            return true;
+        const std::string lead = inherit_from_previous(line);
+        std::optional<std::string> rest = read_first_message(line, lead, true);
+        if (!rest) {
+            reading_.dumps().interrupt(line.place);
+            unread_lead_ = lead.substr(0, 256) + line.text.substr(0, 256) + ' ';
+            return false;
+        }
+        // Processes that share a pipe glue their lines together, and web pages lose line breaks.
+        while (rest && !unquoted(*rest).empty()) {
+            Line next{{line.place.line}, std::string(unquoted(*rest))};
+            read_prefixes(next);
+            if (reading_.printed_struct().take(next.place, next.message_text()))
+                break;
+            rest = read_first_message(next, {}, next.message > 0);
+        }
+        return true;
+    }
+
+    /// Mail may wrap a line between its prefixes and its message. Returns the text before the break.
+    std::string inherit_from_previous(Line& line) {
+        const std::string lead = std::exchange(unread_lead_, {});
+        const std::size_t unwrapped = previous_.width + 1 + std::min(line.text.find(' '), line.text.size());
+        const bool is_wrapped = previous_.message_text().empty() || (unwrapped > 60 && previous_.width <= 102);
+        if (lead.empty() || line.message > 0 || previous_.place.line + 1 != line.place.line || !is_wrapped)
+            return {};
+        const std::uint64_t number = line.place.line;
+        line.place = previous_.place;
+        line.place.line = number;
+        return lead;
+    }
+
+    /// Returns what follows the message, if there is one.
+    std::optional<std::string> read_first_message(const Line& line, const std::string& lead, bool allows_general) {
+        const std::optional<HexFound> hex = find_hex_rows(line, lines_);
+        const bool is_only_hex = hex && hex->begin == line.message && !hex->rows.empty();
+        const auto form = is_only_hex ? std::nullopt : find_form(line, lines_, reading_, allows_general);
+        if (form && (!hex || hex->rows.empty() || form->found.begin <= hex->begin)) {
+            skip_lines(form->extra_lines);
+            reading_.dumps().interrupt(line.place);
+            read_form(line, lead, *form);
+            return form->rest;
+        }
+        if (!hex)
+            return std::nullopt;
+        skip_lines(hex->extra_lines);
+        for (const HexRow& row : hex->rows)
+            reading_.dumps().add_row(line.place, row);
+        if (hex->rows.empty())
+            reading_.dumps().interrupt(line.place);
+        return hex->rest;
+    }
+
+    void read_form(const Line& line, const std::string& lead, const FormFound& form) {
+        Match match{line.place, form.found.values, lead + line.text.substr(0, form.found.begin),
+                    form.found.is_cut_short};
+        for (auto& named : device_named_in(lead + line.text.substr(0, form.found.end)))
+            if (is_null(value_of(match.values, named.first)))
+                match.values.push_back(std::move(named));
+        if (match.is_cut_short)
+            reading_.problem(ProblemKind::truncated, line.place.line, "the message is cut short.");
+        form.form->read(match, reading_);
+        if (!keeps_lines_)
+            return;
+        LogLine row;
+        reading_.fill(row, {line.place});
+        row.device = match.text("device");
+        row.level = line.place.level;
+        row.message = form.message.substr(0, 1024);
+        reading_.add(row);
+    }
+
+    void skip_lines(std::size_t count) {
+        for (; count > 0; --count)
+            lines_.take();
+    }
+
+    Lines lines_;
+    Reading reading_;
+    bool keeps_lines_;
+    Line previous_;
+    std::string unread_lead_; ///< The previous line, if it held nothing.
+    bool follows_message_ = false;
+};
+
+} // namespace
+
+void read_log_text(const std::string& name, std::string_view text, Sink& sink) {
+    LogReader(name, text_of(text), sink, false).run();
+}
+
+void read_log(Input& input, Sink& sink) {
+    LogReader(input.name(), text_of(input), sink, true).run();
+}
 
 } // namespace rdmascope

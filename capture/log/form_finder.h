@@ -1,0 +1,23 @@
+#pragma once
+// Finds the first form on a line, following it onto the lines that it was wrapped onto.
+
+#include "log/form.h"
+#include "log/lines.h"
+
+namespace rdmascope::logs {
+
+struct FormFound {
+    const Form* form = nullptr;
+    Found found;
+    std::size_t extra_lines = 0; ///< Continuations that it runs into.
+    std::string message;         ///< Its lines as one, without the prefixes.
+    std::string rest;            ///< What follows it on its last line.
+};
+
+/// The cues of all forms, and of hex dumps.
+const Cues& all_cues();
+
+/// Takes nothing from `lines`.
+std::optional<FormFound> find_form(const Line& line, Lines& lines, const Reading& reading, bool allows_general);
+
+} // namespace rdmascope::logs

@@ -1,0 +1,241 @@
+// hfi1's receive errors and SDMA dumps, and its debugfs files rcds, sdes, pios, qp_stats and ctx_stats.
+
+#include "base/text.h"
+#include "hfi1/sdma.h"
+#include "layout/catalog.h"
+#include "log/reading.h"
+#include "model/columns.h"
+#include "model/device.h"
+#include "model/event.h"
+#include "model/packet.h"
+#include "model/queue_pair.h"
+#include "model/receive_context.h"
+#include "model/resource.h"
+#include "model/send_engine.h"
+#include "model/verbs.h"
+#include "wire/opcodes.h"
+
+#include <algorithm>
+#include <array>
+#include <fmt/core.h>
+
+namespace rdmascope::logs {
+namespace {
+
+constexpr const char* sdma_engine = "SDMA engine";
+constexpr const char* descriptor = "SDMA descriptor";
+constexpr const char* receive_context = "receive context";
+constexpr const char* send_context = "send context";
+constexpr const char* packet_counts = "packet counts";
+
+/// A debugfs file names its device only in its path.
+Match with_device(Match match, const Reading& reading) {
+    static const Pattern folder(R"({device:hfi1_\d+}/[^/]*\z)");
+    if (const auto found = match.text("device") ? std::nullopt : folder.search(reading.name()))
+        match.values.push_back(found->values.front());
+    return match;
+}
+
+Record record_of(std::string_view type, std::initializer_list<Number> words) {
+    Buffer bytes;
+    for (const Number& word : words)
+        append_uint(bytes, word.value_or(0), 8, ByteOrder::little);
+    return make_record(type, bytes);
+}
+
+void read_receive_error(const Match& match, Reading& reading) {
+    Event row;
+    row.records.push_back(record_of("hfi1_rhf", {match.number("_rhf")}));
+    row.state = entry_state::logged;
+    reading.fill(row, match);
+    reading.add(row);
+}
+
+/// The bits of the SendDmaEngErrStatus register.
+std::string sdma_error_names(std::uint64_t status) {
+    constexpr std::array names{"WRONG_DW",
+                               "GEN_MISMATCH",
+                               "TOO_LONG",
+                               "TAIL_OUT_OF_BOUNDS",
+                               "FIRST_DESC",
+                               "MEM_READ",
+                               "HALT",
+                               "LENGTH_MISMATCH",
+                               "PACKET_DESC_OVERFLOW",
+                               "",
+                               "HEADER_SELECT",
+                               "HEADER_ADDRESS",
+                               "HEADER_LENGTH",
+                               "TIMEOUT",
+                               "DESC_TABLE_UNC",
+                               "ASSEMBLY_UNC",
+                               "PACKET_TRACKING_UNC",
+                               "HEADER_STORAGE_UNC",
+                               "HEADER_REQUEST_FIFO_UNC"};
+    std::string joined;
+    for (std::size_t bit = 0; bit < 64; ++bit) {
+        if ((status >> bit & 1) == 0)
+            continue;
+        const bool is_named = bit < names.size() && *names[bit] != '\0';
+        joined += (joined.empty() ? "" : "|") + (is_named ? fmt::format("SDMA_{}_ERR", names[bit]) : hex(1ULL << bit));
+    }
+    return joined;
+}
+
+void read_engine_error(const Match& match, Reading& reading) {
+    Match named = match;
+    named.values.emplace_back("error_bits", sdma_error_names(match.number("subtype").value_or(0)));
+    as_event(named, reading);
+}
+
+void read_engine(const Match& match, Reading& reading) {
+    auto& engine = reading.hold<SdmaEngine>(sdma_engine, with_device(match, reading));
+    if (engine.state)
+        std::ranges::transform(*engine.state, engine.state->begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::uint64_t head = match.number("head").value_or(0);
+    const std::uint64_t tail = match.number("tail").value_or(0);
+    if (tail >= head)
+        engine.pending = tail - head;
+    if (const std::uint64_t errors = match.number("error_status").value_or(0))
+        engine.detail("error_bits", sdma_error_names(errors));
+}
+
+void read_descriptor(const Match& match, Reading& reading) {
+    const Match located = with_device(match, reading);
+    const auto* engine = reading.held<SdmaEngine>(sdma_engine, located);
+    const Number number = engine != nullptr ? engine->engine : Number();
+    auto& row = reading.hold<SdmaDescriptor>(descriptor, located);
+    const std::string flags = match.text("flags").value_or("");
+    row.engine = number;
+    row.is_first = flags.find('F') != std::string::npos;
+    row.is_last = flags.find('L') != std::string::npos;
+}
+
+void read_descriptor_words(const Match& match, Reading& reading) {
+    const SdmaDescriptor decoded =
+        hfi1::descriptor(record_of("hfi1_sdma_desc", {match.number("_desc0"), match.number("_desc1")}));
+    auto* row = reading.held<SdmaDescriptor>(descriptor, match);
+    if (row == nullptr || !row->records.empty() || row->address != decoded.address)
+        row = &reading.hold<SdmaDescriptor>(descriptor, match);
+    fill_gaps(*row, decoded);
+}
+
+/// The registers count dwords, and the tail register is kept only in the mode that uses it.
+void read_receive_context(const Match& match, Reading& reading) {
+    auto& context = reading.hold<ReceiveContext>(receive_context, with_device(match, reading));
+    const std::uint64_t dwords = match.number("entry_dwords").value_or(0);
+    const std::uint64_t depth = context.depth.value_or(0);
+    context.mode = match.text("_mode") == "dma_rtail" ? "tail" : "sequence";
+    if (context.mode == "tail" && dwords > 0 && depth > 0)
+        context.pending =
+            (match.number("tail").value_or(0) / dwords + depth - match.number("head").value_or(0) / dwords) % depth;
+}
+
+void read_waiting_packet(const Match& match, Reading& reading) {
+    Packet row;
+    if (const auto* context = reading.held<ReceiveContext>(receive_context, match)) {
+        row.ctxt = context->ctxt;
+        if (const std::uint64_t dwords = parse_number(to_text(value_of(context->details, "entry_dwords"))).value_or(0))
+            row.slot = match.number("_dword").value_or(0) / dwords;
+    }
+    row.state = entry_state::pending;
+    row.opcode_name = wire::opcode_name(static_cast<std::uint8_t>(match.number("opcode").value_or(0)), true);
+    reading.fill(row, with_device(match, reading));
+    reading.add(row);
+}
+
+void read_send_context(const Match& match, Reading& reading) {
+    constexpr std::array types{"kernel", "vl15", "ack", "user"};
+    auto& context = reading.hold<SendContext>(send_context, with_device(match, reading));
+    if (const std::uint64_t type = match.number("_type").value_or(types.size()); type < types.size())
+        context.type = types[type];
+}
+
+void add_to_send_context(const Match& match, Reading& reading) {
+    if (auto* context = reading.held<SendContext>(send_context, match))
+        reading.fill(*context, match);
+}
+
+void read_queue_pair(const Match& match, Reading& reading) {
+    QueuePair row;
+    row.state = verbs::qp_state_name(match.number("_state").value_or(0));
+    if (match.text("type") == "RC" || match.text("type") == "UC") {
+        row.dest_qpn = match.number("_dest_qpn");
+        row.dlid = match.number("_dlid");
+    }
+    if (match.number("_pid") > 0U)
+        row.pid = match.number("_pid");
+    if (const Number size = match.number("s_size"); size > 0U)
+        row.sq_outstanding = (match.number("s_head").value_or(0) + *size - match.number("s_last").value_or(0)) % *size;
+    reading.fill(row, with_device(match, reading));
+    reading.add(row);
+}
+
+void start_packet_counts(const Match& match, Reading& reading) {
+    reading.mark(packet_counts, match.place);
+}
+
+void read_packet_count(const Match& match, Reading& reading) {
+    Counter row;
+    row.name = fmt::format("ctxt{}_packets", match.number("_ctxt").value_or(0));
+    reading.fill(row, with_device(match, reading));
+    reading.add(row);
+    reading.mark(packet_counts, match.place);
+}
+
+} // namespace
+
+Forms hfi1_forms() {
+    return {
+        {"rhf ", R"(receive context {object:d}: rhf {_rhf:x}, errs \[ {error_bits:[\w\s]*?} \] rte {subtype:x})",
+         read_receive_error, "family=hfi1,name=RHF_ERROR,object_kind=context,severity=error"},
+        {"SDMA", R"(SDMA \({object:d}\) engine error: {subtype:x} state {engine_state:w})", read_engine_error,
+         "family=hfi1,name=SDMA_ENGINE_ERROR,object_kind=sdma,severity=error"},
+        {"SDMA", R"(SDMA \({engine:d}\) descq_head: {head:d} descq_tail: {tail:d} freecnt: {free:d})", read_engine},
+        {"desc[",
+         R"((sdma)?desc\[{slot:d}\]: flags:{flags:[-IHFL]{4}} addr:<cut>{address:0x[\da-f]{16}} gen:{gen:d} len:{length:d} bytes)",
+         read_descriptor, "state=pending"},
+        {"desc0", R"(desc0:{_desc0:x} desc1:? {_desc1:x})", read_descriptor_words, "state=pending"},
+        {"hfi1_",
+         R"(hfi1_\d+: {description:(CCE|Receive|Misc|PIO|SDMA|Egress|Send|DCC|LCB|8051|Link|Send Context \d+\(\d+\)) Error: .+})",
+         as_event, "family=hfi1,name=HARDWARE_ERROR,severity=warning"},
+
+        {"RcvHdr",
+         "Rcd {ctxt:d}: RcvHdr cnt {depth:d} entsize {entry_dwords:d} {_mode:w} (ctrl {ctrl:x} status {status:x},)? "
+         "head {head:d} tail {tail:d}( sw head {sw_head:d})?",
+         read_receive_context},
+        {"",
+         "Ent {_dword:d}: opcode {opcode:x}, qpn {qpn:x}, psn {psn:x}",
+         read_waiting_packet,
+         "",
+         {},
+         receive_context},
+        {"T(HW)",
+         R"(SDE {engine:d} CPU ({cpu:d}|-1) STE {state:w} C {ctrl:x} S {status:x} E {error_status:x} )"
+         R"(T\(HW\) {hw_tail:x} T\(SW\) {tail:x} H\(HW\) {hw_head:x} H\(SW\) {head:x})",
+         read_engine,
+         "",
+         {"DQF {ring_full:d}"}},
+        {"SCI ", "SCI {send_context:d}: type {_type:d} base {base:d} credits {credits:d}", read_send_context},
+        {"", R"(flags {flag_bits:x} sw_inx \d+ hw_ctxt {hw_context:d})", add_to_send_context, "", {}, send_context},
+        {"", R"(\bfill {fill:d} free {free:d})", add_to_send_context, "", {}, send_context},
+        {"",
+         R"(hw_free {hw_free:d} CurrentFree {current_free:d} LastReturned {last_returned:d})",
+         add_to_send_context,
+         "",
+         {},
+         send_context},
+        {"SPSN",
+         R"(N \d+ [IB] QP {qpn:x} R \d+ {type:SMI|GSI|RC|UC|UD} {_state:d}.*?f={s_flags:x}.*? )"
+         R"(SPSN \w+\s+\w+\s+{next_psn:x}.*?RPSN {expected_psn:x} )"
+         R"(S\({s_last:d} {s_acked:d} {s_cur:d} {s_tail:d} {s_head:d} {s_size:d}{...})"
+         R"(RQP {_dest_qpn:x} LID {_dlid:x} SL {sl:d} MTU {mtu:d})",
+         read_queue_pair,
+         "",
+         {"PID {_pid:d}"}},
+        {"npkts", "^Ctx:npkts$", start_packet_counts},
+        {"", "^{_ctxt:d}:{value:d}$", read_packet_count, "", {}, packet_counts},
+    };
+}
+
+} // namespace rdmascope::logs

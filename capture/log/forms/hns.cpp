@@ -1,0 +1,103 @@
+// hns's error CQEs, asynchronous events and failed commands.
+
+#include "layout/catalog.h"
+#include "log/reading.h"
+#include "model/fault.h"
+#include "model/verbs.h"
+
+#include <algorithm>
+
+namespace rdmascope::logs {
+namespace {
+
+constexpr std::size_t cqe_size = 32; ///< The upper half of a 64-byte CQE is reserved.
+
+/// The first word, as printed, has the status in its third byte. Flushes are never printed.
+bool may_start(const Match& header, Bytes row) {
+    const std::uint8_t status = row[2];
+    if (const Number announced = header.number("_syndrome"))
+        return status == *announced;
+    const bool is_error = status == 0x23 || (status != 0 && verbs::hardware_status_name(status) != "GENERAL_ERR");
+    return is_error && status != 5 && (row[3] & 0x1f) <= 0xc;
+}
+
+void read_cqe(const Dump& dump, Reading& reading) {
+    Buffer bytes = dump.bytes; // Printed as words by a little-endian host.
+    for (auto word = bytes.begin(); word != bytes.end(); word += 4)
+        std::reverse(word, word + 4);
+    reading.mark("hns", dump.last);
+    reading.completions().add(make_record("hns_roce_v2_cqe", bytes, dump.is_mixed ? Trust::inferred : Trust::actual),
+                              dump.header);
+}
+
+/// The header is rate-limited and the rows are not, so rows near one may be further CQEs.
+void read_error(const Match& match, Reading& reading) {
+    from_driver(match, reading);
+    reading.dumps().announce(hns_cqe_dump(), match, cqe_size, Header::may_have_rows);
+    reading.mark("hns", match.place);
+}
+
+void note_suppressed(const Match& match, Reading& reading) {
+    reading.mark("hns", match.place);
+}
+
+} // namespace
+
+const DumpKind& hns_cqe_dump() {
+    static const DumpKind kind{"an hns CQE", read_cqe, may_start, nullptr, [](Bytes) { return true; }};
+    return kind;
+}
+
+Forms hns_forms() {
+    const Pattern subtype = "sub_event type is: {subtype:d}";
+    return {
+        {"cqe", "error cqe status {_syndrome:x}:|error cqe status is: {_syndrome:x}", read_error,
+         "family=hns,reporter=hns"},
+        {"cqe", R"(get_cqe_status: \d+ callbacks suppressed)", note_suppressed},
+
+        {"catast",
+         "local work queue {object:x} catast error",
+         as_event,
+         "family=hns,type=5,name=WQ_CATAS_ERROR,object_kind=qp,severity=error",
+         {subtype}},
+        {"work queue", "invalid request local work queue {object:x} error", as_event,
+         "family=hns,type=6,name=INV_REQ_LOCAL_WQ_ERROR,object_kind=qp,severity=error"},
+        {"work queue",
+         "local access violation work queue {object:x} error",
+         as_event,
+         "family=hns,type=7,name=LOCAL_WQ_ACCESS_ERROR,object_kind=qp,severity=error",
+         {subtype}},
+        {"access err", R"(\bCQ {object:x} access err\.)", as_event,
+         "family=hns,type=11,name=CQ_ACCESS_ERROR,object_kind=cq,severity=error"},
+        {"overflow", R"(\bCQ {object:x} overflow$)", as_event,
+         "family=hns,type=12,name=CQ_OVERFLOW,object_kind=cq,severity=error"},
+        {"SRQ ", R"(SRQ catas error\.)", as_event,
+         "family=hns,type=10,name=SRQ_CATAS_ERROR,object_kind=srq,severity=error"},
+        {"SRQ ", R"(SRQ limit reach\.)", as_event,
+         "family=hns,type=8,name=SRQ_LIMIT_REACH,object_kind=srq,severity=info"},
+        {"SRQ ", R"(SRQ last wqe reach\.)", as_event,
+         "family=hns,type=9,name=SRQ_LAST_WQE_REACH,object_kind=qp,severity=info"},
+        {"path migrat", R"(hns.*path migrated succeeded\.)", as_event,
+         "family=hns,type=1,name=PATH_MIG,object_kind=qp,severity=info"},
+        {"path migrat", R"(hns.*path migration failed\.)", as_event,
+         "family=hns,type=2,name=PATH_MIG_FAILED,object_kind=qp,severity=warning"},
+        {"drained", R"(hns.*send queue drained\.)", as_event,
+         "family=hns,type=4,name=SQ_DRAINED,object_kind=qp,severity=info"},
+        {"overflow", R"(hns.*\bDB overflow\.)", as_event, "family=hns,type=0x12,name=DB_OVERFLOW,severity=error"},
+        {"overflow", R"(hns.*AEQ overflow!)", as_event, "family=hns,name=AEQ_OVERFLOW,object_kind=eq,severity=error"},
+        {"level reset", R"(hns.*function level reset\.)", as_event, "family=hns,type=0x15,name=FLR,severity=warning"},
+        {"xrc domain", R"(xrc domain violation error\.)", as_event,
+         "family=hns,type=0x16,name=XRCD_VIOLATION,object_kind=qp,severity=error"},
+        {"xrceth", R"(invalid xrceth error\.)", as_event,
+         "family=hns,type=0x17,name=INVALID_XRCETH,object_kind=qp,severity=error"},
+
+        {"Cmdq IO", "Cmdq IO error, opcode={opcode:x}, return={status:x}", as_row<CommandFailure>,
+         "family=hns,outcome=failed"},
+        {"[cmd]", R"(\[cmd\] token \w+ mailbox {opcode:x} timeout)", as_row<CommandFailure>,
+         "family=hns,outcome=timeout"},
+        {"[cmd]", R"(\[cmd\] token \w+ mailbox {opcode:x} error {errno:-?\d+})", as_row<CommandFailure>,
+         "family=hns,outcome=failed"},
+    };
+}
+
+} // namespace rdmascope::logs

@@ -1,0 +1,134 @@
+// mlx5's health buffer, and firmware commands that failed.
+
+#include "base/text.h"
+#include "log/reading.h"
+#include "model/fault.h"
+
+namespace rdmascope::logs {
+namespace {
+
+constexpr const char* health = "health";
+constexpr const char* command = "command";
+
+Number number_in(const HealthReport& report, std::string_view field) {
+    return parse_number(to_text(value_of(report.details, field)));
+}
+
+bool has_buffer(const HealthReport& report) {
+    return number_in(report, "assert_var[0]") || number_in(report, "synd");
+}
+
+/// A read from a device that is gone gives all ones, which are no syndrome and no version.
+void derive_columns(HealthReport& report) {
+    constexpr std::uint64_t all_ones = 0xffffffff;
+    if (number_in(report, "hw_id") == all_ones || number_in(report, "assert_exit_ptr") == all_ones ||
+        number_in(report, "synd") == 0xffU || number_in(report, "ext_synd") == 0xffffU)
+        report.state = "unreadable";
+    if (report.state == "unreadable") {
+        report.syndrome = report.ext_syndrome = report.severity = std::nullopt;
+        report.firmware = report.description = std::nullopt;
+        return;
+    }
+    report.syndrome = number_in(report, "synd");
+    report.ext_syndrome = number_in(report, "ext_synd");
+    if (const Number severity = number_in(report, "severity"))
+        report.severity = severity;
+    if (const auto* version = std::get_if<std::string>(&value_of(report.details, "fw_ver")))
+        report.firmware = *version;
+}
+
+/// A line that comes before the buffer.
+void read_headline(const Match& match, Reading& reading) {
+    auto* report = reading.held<HealthReport>(health, match);
+    if (report == nullptr || has_buffer(*report) || (report->fatal_sensor && match.number("fatal_sensor")))
+        report = &reading.hold<HealthReport>(health, match);
+    reading.fill(*report, match);
+    if (match.text("state") != "error")
+        report->state = match.text("state");
+}
+
+void read_field(const Match& match, Reading& reading) {
+    const std::string field = match.text("_field").value_or("");
+    auto* report = reading.held<HealthReport>(health, match);
+    if (report == nullptr || !is_null(value_of(report->details, field)))
+        report = &reading.hold<HealthReport>(health, match);
+    reading.fill(*report, match);
+    if (const Number number = match.number("_value"))
+        report->detail(field, *number);
+    else
+        report->detail(field, match.text("_version").value_or(""));
+    derive_columns(*report);
+}
+
+void read_command(const Match& match, Reading& reading) {
+    reading.hold<CommandFailure>(command, match);
+}
+
+/// mlx5_ib names the QP, after mlx5_core has named the command under the device's other name.
+void read_failed_reset(const Match& match, Reading& reading) {
+    auto* failure = reading.held<CommandFailure>(command, {match.place});
+    if (failure != nullptr && failure->command == match.text("command") && failure->pid == match.number("pid") &&
+        !failure->qpn)
+        failure->qpn = match.number("qpn");
+    else
+        reading.hold<CommandFailure>(command, match);
+}
+
+} // namespace
+
+Forms mlx5_firmware_forms() {
+    const char* error = "family=mlx5,state=error";
+    const Pattern pid = R"(\(pid {pid:d}\))";
+    const std::string named = R"(\b{command:\w+|unknown command opcode}\({opcode:x}\) )";
+    return {
+        {"Health issue", R"(Health issue observed, {description:[^,]+}, severity\({severity:d}\))", read_headline,
+         error},
+        {"Fatal error", R"((poll_health|mlx5).*Fatal error {fatal_sensor:d} detected)", read_headline, error},
+        {"compromised", "device's health compromised", read_headline, "family=mlx5,state=unresponsive"},
+        {"PCI slot", R"(print_health_info.*PCI slot is unavailable)", read_headline, "family=mlx5,state=unreadable"},
+        {"health recovery", "health recovery succeeded", as_row<HealthReport>, "family=mlx5,state=recovered"},
+        {"health recovery", "health recovery (failed|flow aborted)", as_row<HealthReport>,
+         "family=mlx5,state=recovery_failed"},
+        {"assert_|irisc_|ext_synd|fw_ver",
+         R"({_field:assert_var\[\d\]|assert_exit_ptr|assert_callra|irisc_index|ext_synd|raw fw_ver}\s+{_value:n})",
+         read_field, error},
+        {"synd", R"((^|[:\]]\s){_field:synd}\s+{_value:x}: {description:[a-z][^\n\[]*})", read_field, error},
+        {"",
+         R"((^|[:\]]\s){_field:fw_ver|time|hw_id|rfr|severity}\s+({_version:\d+\.\d+\.\d+}|{_value:n}( \(\w+\))?$))",
+         read_field,
+         error,
+         {},
+         health},
+
+        {"op_mod",
+         Pattern(
+             named +
+             R"(op_mod\({op_mod:x}\) failed,<cut> status {description:[^()]+}\({status:x}\),<cut> syndrome \({syndrome:x}\))"),
+         read_command,
+         "family=mlx5,outcome=failed",
+         {pid, R"(err\({errno:-\d+}\))"}},
+        {"synd",
+         R"(command failed, status {description:[^()]+}\({status:x}\), syndrome {syndrome:x})",
+         read_command,
+         "family=mlx5,outcome=failed",
+         {pid}},
+        {") timeout|Async, |a leak|out of queue",
+         Pattern(named + R"((Async, )?(timeout\. Will cause|timeout while waiting|canceled on out of queue timeout))"),
+         read_command,
+         "family=mlx5,outcome=timeout",
+         {pid}},
+        {"No done", Pattern(named + "No done completion"), as_line},
+        {"after timeout",
+         Pattern(named + "(Async, )?recovered after timeout"),
+         read_command,
+         "family=mlx5,outcome=recovered",
+         {pid}},
+        {"to RESET",
+         "modify QP {qpn:x} to RESET failed",
+         read_failed_reset,
+         "family=mlx5,command=2RST_QP,outcome=failed",
+         {pid}},
+    };
+}
+
+} // namespace rdmascope::logs

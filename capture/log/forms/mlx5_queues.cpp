@@ -1,0 +1,146 @@
+// mlx5's error CQEs and WQEs, from the kernel, libmlx5 and DPDK.
+
+#include "base/text.h"
+#include "layout/catalog.h"
+#include "log/reading.h"
+#include "mlx5/completions.h"
+#include "model/verbs.h"
+
+namespace rdmascope::logs {
+namespace {
+
+constexpr const char* debug_line = "mlx5_poll_one";
+constexpr std::size_t cqe_size = 64;
+constexpr std::uint8_t requester_error = 0xd;
+constexpr std::uint8_t responder_error = 0xe;
+
+/// The last row has the syndrome at 7, and the opcode above the format bits at 15.
+bool is_last_row(Bytes row) {
+    const std::uint8_t opcode = row[15] >> 4;
+    const bool is_known_syndrome = row[7] != 0 && verbs::hardware_status_name(row[7]) != "GENERAL_ERR";
+    return (opcode == requester_error || opcode == responder_error) && (row[15] & 0xc) == 0 && is_known_syndrome;
+}
+
+/// A requester's error starts with zeros, but for DPDK's mark "seen". A responder's may keep a packet's particulars.
+bool is_genuine(Bytes cqe) {
+    const bool is_requester = cqe[63] >> 4 == requester_error;
+    return cqe[54] != 0 && (is_requester ? cqe[0] == 0 && all_zero(cqe.subspan(8, 24)) : all_zero(cqe.first(4)));
+}
+
+void add_cqe(Bytes bytes, const Dump& dump, Reading& reading) {
+    const Record cqe = make_record("mlx5_err_cqe", bytes, dump.is_mixed ? Trust::inferred : Trust::actual);
+    Completion row = mlx5::completion(cqe);
+    // An Ethernet receive queue's CQE has no queue number where a QP's has.
+    if (row.side == "recv" && (row.qpn == 0U || dump.header.number("qpn")))
+        row.qpn.reset();
+    if (dump.has_gaps || dump.is_mixed) { // Only the last row is certain.
+        row.srqn.reset();
+        row.details.clear();
+    }
+    if (dump.has_gaps) {
+        row.records.clear();
+        reading.problem(ProblemKind::truncated, dump.header.place.line,
+                        "rows of this CQE are missing or damaged; only its last row was read.");
+    }
+    if (cqe["hw_err_synd"] != 0)
+        row.detail("hw_syndrome", cqe["hw_err_synd"]);
+    reading.completions().add(std::move(row), dump.header, Voice::dump);
+}
+
+void read_ring(const Dump& dump, Reading& reading) {
+    for (std::size_t at = 0; at + cqe_size <= dump.bytes.size(); at += cqe_size)
+        if (const Bytes cqe = slice(dump.bytes, at, cqe_size); is_last_row(cqe.last(16)))
+            add_cqe(cqe, dump, reading);
+}
+
+void read_wqe(const Dump& dump, Reading& reading) {
+    const Record control = make_record("mlx5_wqe_ctrl_seg", dump.bytes);
+    const std::unique_ptr<Row> row = neutral_row(control);
+    row->detail("wqe", hex_bytes(dump.bytes));
+    reading.fill(*row, dump.header);
+    reading.add(*row);
+}
+
+const DumpKind ring_dump{"mlx5 CQEs", read_ring};
+const DumpKind wqe_dump{"an mlx5 WQE", read_wqe};
+const DumpKind other_dump{"an mlx5 queue", [](const Dump&, Reading&) {}};
+
+void announce_cqe(const Match& match, Reading& reading) {
+    reading.dumps().announce(mlx5_cqe_dump(), match, cqe_size, Header::promises_rows);
+}
+
+void read_error_and_announce(const Match& match, Reading& reading) {
+    Completion row = completion_in(match);
+    if (const Number opcode = match.number("_cqe_opcode"); opcode == requester_error || opcode == responder_error)
+        row.side = opcode == requester_error ? "send" : "recv";
+    reading.completions().add(std::move(row), match, Voice::driver);
+    reading.dumps().announce(mlx5_cqe_dump(), match, cqe_size, Header::may_have_rows);
+}
+
+void read_debug_line(const Match& match, Reading& reading) {
+    from_other_line(match, reading);
+    reading.mark(debug_line, match.place);
+}
+
+void announce_dpdk_cqes(const Match& match, Reading& reading) {
+    const std::size_t size = match.number("_size").value_or(cqe_size);
+    reading.dumps().announce(size == cqe_size ? mlx5_cqe_dump() : ring_dump, match, size, Header::promises_rows);
+}
+
+template <const DumpKind& Kind>
+void announce(const Match& match, Reading& reading) {
+    reading.dumps().announce(Kind, match, match.number("_size").value_or(cqe_size), Header::may_have_rows);
+}
+
+} // namespace
+
+const DumpKind& mlx5_cqe_dump() {
+    static const DumpKind kind{"an mlx5 error CQE",
+                               [](const Dump& dump, Reading& reading) { add_cqe(dump.bytes, dump, reading); }, nullptr,
+                               is_last_row, is_genuine};
+    return kind;
+}
+
+Forms mlx5_queue_forms() {
+    return {
+        {"cqe", "dump error cqe", announce_cqe, "family=mlx5,reporter=mlx5_ib"},
+        {"WC error", R"(WC error: {_status:d},<cut> message:)", read_error_and_announce,
+         "family=mlx5,reporter=mlx5_ib"},
+        {"cqe", "{_side:Requestor|Responder} error cqe on cqn {hw_cqn:x}:", read_debug_line,
+         "family=mlx5,reporter=mlx5_ib"},
+        {"synd", R"(poll_one:\d+:\(pid \d+\): syndrome {_syndrome:x},<cut> vendor syndrome {vendor_err:x})",
+         from_driver_debug, "family=mlx5,reporter=mlx5_ib,_follows=1"},
+        {"synd",
+         "^syndrome {_syndrome:x}, vendor syndrome {vendor_err:x}",
+         from_driver_debug,
+         "family=mlx5,reporter=mlx5_ib,_follows=1",
+         {},
+         debug_line},
+        {"completion with", R"(mlx5: ({host:w}:)? got completion with error:|got completion with error:$)",
+         announce_cqe, "family=mlx5,reporter=libmlx5"},
+
+        {"cqe",
+         "Error cqe on cqn {hw_cqn:x},<cut> ci {ci:x}, [sr]?qn {qpn:x},<cut> (opcode {_cqe_opcode:x},)? "
+         "syndrome {_syndrome:x},<cut> vendor syndrome {vendor_err:x}",
+         read_error_and_announce, "family=mlx5,reporter=mlx5e"},
+        {"WQE DUMP", "WQE DUMP: WQ size {wq_size:d} WQ cur size {wq_used:d}, WQE index {wqe_index:x}, len: {_size:d}",
+         announce<wqe_dump>},
+        {"cqe", R"(ERR CQE on \w+: 0x\w+)", as_line},
+        {"timeout on", R"(TX timeout on queue: {queue:d}, SQ: {object:x}, CQ: {hw_cqn:x})", as_event,
+         "family=mlx5,name=TX_TIMEOUT,object_kind=qp,severity=error"},
+        {"on CQN", "CQ error on CQN {object:x}, syndrome {subtype:x}", as_event,
+         "family=mlx5,type=4,name=CQ_ERROR,object_kind=cq,severity=error"},
+
+        {"MLX5 Error", R"(MLX5 Error CQE?:? at \[\w+\], len={_size:d})", announce_dpdk_cqes,
+         "family=mlx5,reporter=DPDK"},
+        {"MLX5 Error", R"(MLX5 Error ([SR]Q|WQE):? at \[\w+\], len={_size:d})", announce<other_dump>},
+        {"cqe",
+         "Unexpected CQE error syndrome {_syndrome:x} CQN=<cut>{hw_cqn:d} {_side:[SR]Q}N={qpn:d} "
+         "wqe_counter=<cut>{wqe_index:d}",
+         from_driver,
+         "family=mlx5,reporter=DPDK",
+         {"[wr]q_ci={wq_ci:d}", "cq_ci={ci:d}"}},
+    };
+}
+
+} // namespace rdmascope::logs

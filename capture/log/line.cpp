@@ -1,0 +1,144 @@
+#include "log/line.h"
+
+#include "log/pattern.h"
+
+#include <charconv>
+#include <cmath>
+
+namespace rdmascope::logs {
+namespace {
+
+const std::string clock = R"(\d\d:\d\d:\d\d([.,]\d+)?)";
+const std::string iso_time = R"(\d{4}[-/]\d\d[-/]\d\d[T _-])" + clock + R"((Z|[ ]?[+-]\d\d:?\d\d|[ ]UTC)?)";
+const std::string syslog_time = R"([a-z]{3}\s+\d\d?\s+)" + clock;
+const std::string host = R"({host:[a-z\d][\w.-]*})";
+
+/// The first that fits is taken, and then the list is tried again on the rest.
+std::vector<Pattern> prefix_patterns() {
+    const std::vector<std::string> sources{
+        // Not prefixes, though they look like some below.
+        R"({stop:\[ [\da-f]{1,2}\] [\da-f]{8}$|[\da-f]{8}:|(mlx|hfi|hns|ehca|sif|ib|eth|en|nvme|mcxnex)\w*\d\w*:})",
+        // The kernel: dmesg with its options, and /dev/kmsg.
+        R"(\[ {time:\d+\.\d{3,9}} (< \d+\.\d+>)?\])",
+        R"(\[ \+\d+\.\d+\]|\[{time:[a-z]{3} \d+[ ]\d\d:\d\d}\])",
+        R"(<{level:\d}>|kern :\w+ :|\d+,\d+,\d+,[-c+][^;\s]*;|\[ID \d+ \w+\.\w+\]|(kernel|vmunix):)",
+        R"(\[ {label:[TC]\d+}\])",
+        R"(\[{time:([\w./-]+[ ]+){0,3}([\d-]+T)?)" + clock + R"(([ ]?\w+|[ ]?[+-][\d:]+){0,2}}\])",
+        // Containers, CI, syslog and the journal.
+        "{time:" + iso_time + R"(}\s+std(out|err) [FP]\b)",
+        "{time:" + syslog_time + R"(}\s+)" + host + R"(\s+[\w./@()-]+(\[{process:\d+}\])?:(\s|$))",
+        "{time:" + iso_time + R"(}\s+)" + host + R"(\s+[\w./@-]+\[{process:\d+}\]:)",
+        "{time:" + iso_time + "|" + syslog_time + "|" + clock + R"(}:?(\s|$))",
+        host + R"(\s+(kernel|vmunix|genunix):)",
+        // UCX and Open MPI; NCCL.
+        R"(\[{host:\d*[a-z][\w.-]*}:{process:\d+ (: [\w-]+ ){0,2}}\])",
+        host + R"(:{process:\d+:\d+}\s+\[\d+\])",
+        // Launchers: mpirun, torchrun, kubectl, Ray, Compose, srun, pdsh.
+        R"(\[{label:\d+,\d+}(,\d+)?\](<std\w+>:?)?)",
+        R"(\[{label:(rank|default|worker|node)?[ _-]?\d+|pod/[\w./-]+}\](<std\w+>)?:?)",
+        R"(\({label:[\w.:]*[ ]?pid[=]\d+[^()]*}\))",
+        R"({label:[\w.-]+}\s+\|(\s|$))",
+        R"({label:\d{1,6}}:(\s|$))",
+        R"({node:[a-z][a-z\d.-]*\d[a-z\d.-]*}:(\s|$))",
+    };
+    std::vector<Pattern> patterns;
+    patterns.reserve(sources.size());
+    for (const std::string& source : sources)
+        patterns.emplace_back("\\A(" + source + ") ");
+    return patterns;
+}
+
+std::string_view short_name(std::string_view name) {
+    return std::isdigit(static_cast<unsigned char>(name.front())) != 0 ? name : name.substr(0, name.find('.'));
+}
+
+/// Seconds since boot, or since the midnight before.
+Real seconds_of(const std::string& time) {
+    double seconds = 0;
+    if (std::from_chars(time.data(), time.data() + time.size(), seconds).ptr == time.data() + time.size())
+        return seconds;
+    static const Pattern time_of_day(R"({h:d}:{m:d}:{s:\d\d})");
+    const auto found = time_of_day.search(time);
+    if (!found)
+        return std::nullopt;
+    for (seconds = 0; const auto& [name, value] : found->values)
+        seconds = seconds * 60 + std::atof(to_text(value).c_str());
+    return seconds;
+}
+
+} // namespace
+
+bool may_be_same_host(const Text& a, const Text& b) {
+    return !a || !b || short_name(*a) == short_name(*b);
+}
+
+bool may_be_same_writer(const Place& a, const Place& b) {
+    return may_be_same_host(a.host, b.host) && (!a.label || !b.label || a.label == b.label);
+}
+
+bool are_apart_in_time(const Place& a, const Place& b) {
+    constexpr double longest_report = 3;
+    // Times of different lengths may be of different clocks.
+    if (!a.time || !b.time || a.time == b.time || a.time->size() != b.time->size())
+        return false;
+    const Real first = seconds_of(*a.time);
+    const Real second = seconds_of(*b.time);
+    return first && second && std::abs(*first - *second) > longest_report;
+}
+
+void read_prefixes(Line& line) {
+    static const std::vector<Pattern> patterns = prefix_patterns();
+    static const PatternSet set(patterns, PatternSet::Anchor::start);
+    constexpr int most_prefixes = 8;
+    Place& place = line.place;
+    Text node; // "name1:" is a host only if a time follows: it may as well be a device or a program.
+    for (int count = 0; count < most_prefixes; ++count) {
+        const std::vector<int> fitting = set.matching(line.message_text());
+        if (fitting.empty() || fitting.front() == 0)
+            return;
+        const Found found = patterns[fitting.front()].search(line.message_text()).value_or(Found());
+        for (const auto& [name, value] : found.values) {
+            const std::string text = to_text(value);
+            if (name == "node" && (place.host || place.label))
+                return;
+            if (name == "time" && node && !place.host)
+                place.host = node;
+            if (name == "time" && !place.time)
+                place.time = text;
+            else if (name == "host")
+                place.host = text;
+            else if (name == "process")
+                place.process = text;
+            else if (name == "level")
+                place.level = text[0] - '0';
+            else if (name == "label")
+                place.label = place.label ? *place.label + ' ' + text : text;
+            else if (name == "node")
+                node = place.label = text;
+        }
+        line.message += found.end;
+    }
+}
+
+NamedValues device_named_in(std::string_view text) {
+    static const Pattern by_name(
+        R"(infiniband\s+{device:w}:|\b{device:(mlx[45]_(bond_)?|hns_|hfi1_|mthca|ehca|sif|mcxnex|hermon)\d+}(:|/\d+:))");
+    static const Pattern by_address(
+        R"({driver:\w+}\s+{pci_address:[\da-f]{4,5}:[\da-f]{2}:[\da-f]{2}\.\d}(\s+{name:w})?:)");
+    NamedValues values = by_name.search(text).value_or(Found()).values;
+    const auto addressed = by_address.search(text);
+    if (!addressed)
+        return values;
+    const Value& address = value_of(addressed->values, "pci_address");
+    const Value& name = value_of(addressed->values, "name");
+    const bool is_netdev = to_text(value_of(addressed->values, "driver")).starts_with("mlx");
+    if (values.empty() && is_netdev && !is_null(name))
+        values.emplace_back("netdev", name);
+    if (is_null(value_of(values, "device")))
+        values.emplace_back("device", is_netdev || is_null(name) ? address : name);
+    if (value_of(values, "device") != address)
+        values.emplace_back("pci_address", address);
+    return values;
+}
+
+} // namespace rdmascope::logs

@@ -1,0 +1,40 @@
+#pragma once
+// A line of a log, and what its prefixes say about who wrote it.
+
+#include "model/row.h"
+
+namespace rdmascope::logs {
+
+/// Where and when something was logged.
+struct Place {
+    std::uint64_t line = 0;
+    Text time, host;
+    Text label;   ///< The rank, container or CPU, in a log that mixes several.
+    Text process; ///< As the program's own prefix gives it.
+    Number level;
+};
+
+/// False only if both are known, and differ. A domain does not count.
+bool may_be_same_host(const Text& a, const Text& b);
+bool may_be_same_writer(const Place& a, const Place& b);
+/// True only if both have times, too far apart for one report.
+bool are_apart_in_time(const Place& a, const Place& b);
+
+struct Line {
+    Place place;
+    std::string text;        ///< Cleaned and unquoted.
+    std::size_t message = 0; ///< Where its prefixes end.
+    std::size_t width = 0;   ///< As it arrived.
+    bool near_cue = false;
+    bool is_piece = false;
+
+    std::string_view message_text() const { return std::string_view(text).substr(message); }
+};
+
+/// Sets `message`, and what the prefixes say of `place`.
+void read_prefixes(Line& line);
+
+/// The device that a kernel message starts with, as `device` and perhaps `pci_address` and `netdev`.
+NamedValues device_named_in(std::string_view text);
+
+} // namespace rdmascope::logs

@@ -1,0 +1,68 @@
+#include "log/lines.h"
+
+#include "log/cleaning.h"
+
+namespace rdmascope::logs {
+namespace {
+
+std::optional<RawLine> next_trimmed(Scanner& scanner) {
+    std::optional<RawLine> raw = scanner.next();
+    if (raw)
+        raw->text.erase(raw->text.find_last_not_of(" \t\r") + 1);
+    return raw;
+}
+
+} // namespace
+
+bool Lines::fetch(bool wants_all) {
+    constexpr int most_soft_breaks = 32;
+    if (!wants_all)
+        scanner_.skip();
+    std::optional<RawLine> raw = next_trimmed(scanner_);
+    if (!raw)
+        return false;
+    int breaks = 0;
+    for (; breaks < most_soft_breaks && has_soft_break(raw->text) && scanner_.next_may_continue(); ++breaks) {
+        const RawLine rest = next_trimmed(scanner_).value_or(RawLine());
+        const bool was_quoted_again = raw->text.starts_with('>') && rest.text.starts_with("> ");
+        raw->text.pop_back();
+        raw->text += was_quoted_again ? unquoted(rest.text) : rest.text;
+        raw->near_cue |= rest.near_cue;
+    }
+    const std::string text = cleaned(std::move(raw->text), breaks > 0);
+    for (std::size_t start = 0, end = 0; start == 0 || start < text.size(); start = end + 1) {
+        end = std::min(text.find('\n', start), text.size());
+        Line& line = ahead_.emplace_back();
+        line.place.line = raw->number;
+        line.text = unquoted(std::string_view(text).substr(start, end - start));
+        line.width = end - start;
+        line.near_cue = raw->near_cue || breaks > 0; // A break can fall within a cue.
+        line.is_piece = raw->is_piece && start == 0;
+        read_prefixes(line);
+    }
+    return true;
+}
+
+std::optional<Line> Lines::next(bool wants_all) {
+    while (!ahead_.empty() && !wants_all && !ahead_.front().near_cue)
+        ahead_.pop_front();
+    if (ahead_.empty() && !fetch(wants_all))
+        return std::nullopt;
+    return take();
+}
+
+Line Lines::take() {
+    Line line = std::move(ahead_.front());
+    ahead_.pop_front();
+    return line;
+}
+
+const Line* Lines::continuation(const Line& first, std::size_t index) {
+    if (index == ahead_.size() && !(scanner_.next_may_continue() && fetch(true)))
+        return nullptr;
+    const Line& line = ahead_[index];
+    const bool starts_afresh = line.place.time || line.place.host || (line.place.label && first.place.label);
+    return line.is_piece || !(starts_afresh || line.text.empty()) ? &line : nullptr;
+}
+
+} // namespace rdmascope::logs

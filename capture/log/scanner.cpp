@@ -1,0 +1,108 @@
+#include "log/scanner.h"
+
+#include <algorithm>
+
+namespace rdmascope::logs {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t buffer_size = 512 << 10;
+constexpr std::size_t longest_piece = 8 << 10;
+constexpr std::size_t longest_lead = 4 << 10; ///< From the start of a message to its cue.
+constexpr std::size_t lookahead = 16 << 10;   ///< More than the two above together.
+constexpr int most_wraps_before_cue = 3;
+/// A text this short is read whole, since wrapping or markup may have broken its cues.
+constexpr std::size_t longest_paste = 32 << 10;
+
+/// '0' in the shape stands for any digit.
+bool has_shape(std::string_view text, std::string_view shape) {
+    const auto fits = [](char c, char wanted) { return wanted == '0' ? c >= '0' && c <= '9' : c == wanted; };
+    return std::search(text.begin(), text.end(), shape.begin(), shape.end(), fits) != text.end();
+}
+
+bool starts_with_stamp(std::string_view text) {
+    const std::string_view start = text.substr(0, std::min<std::size_t>(text.substr(0, 32).find('\n'), 32));
+    return has_shape(start, ".000000]") || (has_shape(start, "00:00:00") && !has_shape(start, "0000:00:00."));
+}
+
+std::uint64_t count_lines(std::string_view text) {
+    constexpr std::size_t block = 128; // A fixed length, so that the compiler vectorises it.
+    std::uint64_t lines = 0;
+    for (; text.size() >= block; text.remove_prefix(block)) {
+        std::uint8_t in_block = 0;
+        for (std::size_t i = 0; i < block; ++i)
+            in_block += text[i] == '\n' ? 1 : 0;
+        lines += in_block;
+    }
+    return lines + std::count(text.begin(), text.end(), '\n');
+}
+
+} // namespace
+
+Scanner::Scanner(ReadText read, const Cues& cues) : read_(std::move(read)), cues_(cues), buffer_(buffer_size, '\0') {}
+
+void Scanner::prepare() {
+    if (end_ - position_ < lookahead && !is_exhausted_) {
+        const bool is_first_read = end_ == 0;
+        std::copy(buffer_.begin() + position_, buffer_.begin() + end_, buffer_.begin());
+        end_ -= position_;
+        position_ = 0;
+        while (end_ < buffer_size / 2 && !is_exhausted_) {
+            const std::size_t count = read_(std::span(buffer_).subspan(end_));
+            end_ += count;
+            is_exhausted_ = count == 0;
+        }
+        cue_.reset();
+        if (is_first_read && end_ <= longest_paste)
+            cue_ = end_;
+    }
+    if (cue_ && *cue_ >= position_)
+        return;
+    const std::size_t found = cues_.find(unread());
+    cue_ = found == npos ? npos : position_ + found;
+    cued_message_ = found == npos ? npos : start_of_message(*cue_);
+}
+
+std::size_t Scanner::start_of_message(std::size_t cue) const {
+    const std::size_t earliest = std::max(position_, cue - std::min(cue, longest_lead));
+    const std::string_view text(buffer_.data() + earliest, end_ - earliest);
+    std::size_t start = text.rfind('\n', cue - earliest) + 1;
+    for (int wraps = 0; wraps < most_wraps_before_cue && start > 1 && !starts_with_stamp(text.substr(start)); ++wraps)
+        start = text.rfind('\n', start - 2) + 1;
+    return earliest + start;
+}
+
+void Scanner::advance_to(std::size_t position) {
+    if (position <= position_)
+        return;
+    number_ += count_lines(unread().substr(0, position - position_));
+    is_mid_line_ = buffer_[position - 1] != '\n';
+    position_ = position;
+}
+
+std::optional<RawLine> Scanner::next() {
+    prepare();
+    if (position_ == end_)
+        return std::nullopt;
+    std::string_view text = unread().substr(0, longest_piece);
+    std::size_t end = text.find('\n');
+    if (end == npos && text.size() == longest_piece)
+        end = text.find_last_of(" \r");
+    RawLine line{std::string(text.substr(0, end)), number_, false, is_mid_line_};
+    advance_to(position_ + (end == npos ? text.size() : end + 1));
+    line.near_cue = cued_message_ < position_;
+    return line;
+}
+
+void Scanner::skip() {
+    for (prepare(); cued_message_ == npos && !is_exhausted_; prepare())
+        advance_to(end_ - lookahead + 1);
+    advance_to(std::min(cued_message_, end_));
+}
+
+bool Scanner::next_may_continue() {
+    prepare();
+    return position_ < end_ && (is_mid_line_ || !starts_with_stamp(unread()));
+}
+
+} // namespace rdmascope::logs

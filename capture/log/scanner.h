@@ -1,0 +1,46 @@
+#pragma once
+// Cuts a stream into lines, in fixed memory, and leaps over those that are far from any cue.
+
+#include "log/cues.h"
+#include "log/text_stream.h"
+
+namespace rdmascope::logs {
+
+struct RawLine {
+    std::string text;
+    std::uint64_t number = 0;
+    bool near_cue = false; ///< Has a cue, or may be wrapped onto a line that has.
+    bool is_piece = false; ///< A later piece of a line that is too long to take at once.
+};
+
+class Scanner {
+public:
+    Scanner(ReadText read, const Cues& cues);
+
+    std::optional<RawLine> next();
+
+    /// Leaps to the next line that is near a cue.
+    void skip();
+
+    /// Whether there is a next line, and it has no time stamp to show that it starts a message.
+    bool next_may_continue();
+
+private:
+    std::string_view unread() const { return {buffer_.data() + position_, end_ - position_}; }
+    void prepare();
+    std::size_t start_of_message(std::size_t cue) const;
+    void advance_to(std::size_t position);
+
+    ReadText read_;
+    const Cues& cues_;
+    std::string buffer_;
+    std::size_t position_ = 0;
+    std::size_t end_ = 0;
+    bool is_exhausted_ = false;
+    bool is_mid_line_ = false;
+    std::uint64_t number_ = 1;
+    std::optional<std::size_t> cue_; ///< The next one in the buffer: npos if none, empty if not yet sought.
+    std::size_t cued_message_ = 0;   ///< Where its message may start.
+};
+
+} // namespace rdmascope::logs
