@@ -38,9 +38,11 @@ std::string Descriptor::read_available() const {
     return text;
 }
 
-Text read_line(const std::string& path) {
+namespace {
+
+Text read_line_in(int folder, const std::string& path) {
     // No exceptions here: a capture tries thousands of these, and many are expected to fail.
-    const int file = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int file = openat(folder, path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return std::nullopt;
     std::array<char, 512> start;
@@ -49,6 +51,28 @@ Text read_line(const std::string& path) {
     if (size <= 0 || start[0] == '\n')
         return std::nullopt;
     return std::string(start.begin(), std::find(start.begin(), start.begin() + size, '\n'));
+}
+
+} // namespace
+
+Text read_line(const std::string& path) {
+    return read_line_in(AT_FDCWD, path);
+}
+
+std::vector<Text> read_numbered_lines(const std::string& folder) {
+    std::vector<Text> lines;
+    const int opened = open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (opened < 0)
+        return lines;
+    for (;;) {
+        const std::string name = std::to_string(lines.size());
+        Text line = read_line_in(opened, name);
+        if (!line && faccessat(opened, name.c_str(), F_OK, 0) != 0)
+            break;
+        lines.push_back(std::move(line));
+    }
+    close(opened);
+    return lines;
 }
 
 Number read_number(const std::string& path) {

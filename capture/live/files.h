@@ -27,7 +27,9 @@ private:
 
 /// The first line of a file, if it can be read and is not empty.
 Text read_line(const std::string& path);
-/// That line as a number, decimal or after "0x".
+/// The same of the files 0, 1, 2, ... of a folder. Tables of GIDs have a thousand, so it is not listed.
+std::vector<Text> read_numbered_lines(const std::string& folder);
+/// A file's line as a number, decimal or after "0x".
 Number read_number(const std::string& path);
 /// The number with which that line starts: 4 of "4: ACTIVE", 2.5 of "2.5 GT/s PCIe".
 Real read_leading_number(const std::string& path);

@@ -9,8 +9,8 @@
 #include "live/sysfs.h"
 #include "live/tracing.h"
 #include "model/columns.h"
-#include "model/log.h"
 #include "model/merger.h"
+#include "trace/trace_text.h"
 
 #include <fmt/core.h>
 
@@ -177,12 +177,7 @@ private:
         log_.read(sink, "/dev/kmsg", "the kernel's log", "; run as root to get it",
                   [&](const Descriptor& log) { read_kmsg_records(log.read_available(), sink); });
         tracing_.read(sink, "tracefs", "the trace", "; it needs root, and tracefs at /sys/kernel/tracing",
-                      [&](Tracing& tracing) {
-                          DriverFile file;
-                          file.name = "trace_pipe";
-                          file.text = tracing.take_text();
-                          sink.add(file);
-                      });
+                      [&](Tracing& tracing) { read_trace_text(tracing.take_text(), "trace_pipe", sink); });
     }
 
     CaptureOptions options_;

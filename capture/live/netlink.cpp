@@ -1,10 +1,10 @@
 #include "live/netlink.h"
 
-#include "base/text.h"
 #include "live/files.h"
 #include "live/netlink_rows.h"
 #include "model/completion.h"
 #include "model/verbs.h"
+#include "rdma/raw_context.h"
 
 #include <fmt/core.h>
 
@@ -73,15 +73,17 @@ public:
             sink_.progress("listing objects", done++, listing.entries.size());
             if (!is_wanted(kind, entry))
                 continue;
+            std::unique_ptr<Row> row;
             try {
-                const std::unique_ptr<Row> row = kind.row_of(name_, entry, owner_name(entry));
+                row = kind.row_of(name_, entry, owner_name(entry));
                 if (auto* cq = dynamic_cast<CompletionQueue*>(row.get()); cq != nullptr && !counts_.contains("srq"))
                     cq->poll_context.reset(); // renumbered shortly before SRQs came to be tracked
                 add_raw_context(kind, id, entry, *row);
-                sink_.add(*row);
             } catch (const Error& error) {
                 sink_.problem(error, fmt::format("netlink: {} {}", kind.name, id), name_);
             }
+            if (row) // a raw context that cannot be read costs only itself
+                sink_.add(*row);
         }
     }
 
@@ -197,7 +199,7 @@ private:
         raw_failures_in_a_row_ = 0;
         for (const Buffer& message : reply.messages)
             if (const std::optional<Bytes> raw = Attributes(message).bytes(RDMA_NLDEV_ATTR_RES_RAW))
-                row.detail("raw_context", hex_bytes(*raw));
+                rdmascope::add_raw_context(row, *raw);
     }
 
     void note_raw_failure(const ResourceKind& kind, int error) {

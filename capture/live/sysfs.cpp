@@ -94,16 +94,18 @@ Text gid_type(const Text& as_printed, const Port& port) {
 
 /// Also learns the port's network interface, from its first GID.
 void read_gids(const std::string& folder, Port& port, Sink& sink) {
-    const std::string gids = folder + "gids/", types = folder + "gid_attrs/types/", ndevs = folder + "gid_attrs/ndevs/";
-    for (const std::string& index : names_in(gids)) {
-        const std::optional<Buffer> gid = parse_gid(read_line(gids + index).value_or(""));
-        if (!gid || all_zero(slice(*gid, 8, 8))) // an unused InfiniBand entry still has the subnet's prefix
+    constexpr std::string_view unused_ending = ":0000:0000:0000:0000"; // InfiniBand's still have the subnet's prefix
+    const std::vector<Text> lines = read_numbered_lines(folder + "gids");
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        const Text& line = lines[index];
+        const std::optional<Buffer> gid = line && !line->ends_with(unused_ending) ? parse_gid(*line) : std::nullopt;
+        if (!gid)
             continue;
         auto row = row_of<Gid>(port);
-        row.gid_index = parse_number(index);
+        row.gid_index = index;
         row.gid = gid_text(*gid);
-        row.type = gid_type(read_line(types + index), port);
-        row.netdev = read_line(ndevs + index);
+        row.type = gid_type(read_line(folder + "gid_attrs/types/" + std::to_string(index)), port);
+        row.netdev = read_line(folder + "gid_attrs/ndevs/" + std::to_string(index));
         if (!port.netdev)
             port.netdev = row.netdev;
         sink.add(row);

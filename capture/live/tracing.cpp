@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "live/files.h"
+#include "trace/tracepoints.h"
 
 #include <cstring>
 
@@ -16,15 +17,14 @@ void tracefs_instance_free(tracefs_instance* instance);
 int tracefs_instances_walk(int (*visit)(const char* name, void* context), void* context);
 char* tracefs_instance_get_file(tracefs_instance* instance, const char* file);
 void tracefs_put_tracing_file(char* path);
+char** tracefs_event_systems(const char* tracing_folder);
+void tracefs_list_free(char** list);
 int tracefs_event_enable(tracefs_instance* instance, const char* system, const char* event);
 }
 
 namespace rdmascope::live {
 namespace {
 
-// Regular expressions, as libtracefs takes them. Of mlx5's events, the rest are about Ethernet switching.
-constexpr const char* rdma_systems = "(rdma_core|rdma_cma|ib_cma|ib_mad|ib_umad|rvt.*|hfi1_.*|hns_roce|irdma_cm)";
-constexpr const char* mlx5_events = "mlx5_(cmd|fw)";
 constexpr std::string_view instance_prefix = "rdmascope-";
 
 void remove_instance(tracefs_instance* instance) {
@@ -48,13 +48,25 @@ tracefs_instance* new_instance() {
     return tracefs_instance_create((std::string(instance_prefix) + std::to_string(getpid())).c_str());
 }
 
+/// Whether there were any.
+bool enable_rdma_events(tracefs_instance* instance) {
+    const std::unique_ptr<char*, void (*)(char**)> systems(tracefs_event_systems(nullptr), tracefs_list_free);
+    bool any = false;
+    for (char** system = systems.get(); system != nullptr && *system != nullptr; ++system) {
+        // The rest of mlx5's are about Ethernet switching.
+        const char* events = std::string_view(*system) == "mlx5" ? "mlx5_(cmd|fw)" : nullptr;
+        if (is_rdma_system(*system) && tracefs_event_enable(instance, *system, events) == 0)
+            any = true;
+    }
+    return any;
+}
+
 } // namespace
 
 Tracing::Tracing() : instance_(new_instance(), remove_instance) {
     if (!instance_)
         throw Error(ProblemKind::missing, std::strerror(errno));
-    const bool has_mlx5 = tracefs_event_enable(instance_.get(), "mlx5", mlx5_events) == 0;
-    if (tracefs_event_enable(instance_.get(), rdma_systems, nullptr) != 0 && !has_mlx5)
+    if (!enable_rdma_events(instance_.get()))
         throw Error(ProblemKind::missing, "this kernel has no RDMA tracepoints");
     const std::unique_ptr<char, void (*)(char*)> path(tracefs_instance_get_file(instance_.get(), "trace_pipe"),
                                                       tracefs_put_tracing_file);

@@ -13,7 +13,7 @@ from lab.harness.live import boot_with_program
 from lab.harness.soft_roce import Workload, bring_up, soft_roce_system
 
 QPS = 2000
-RUNS = 7
+RUNS = 5
 RDMA = "for kind in qp cq srq mr pd ctx cm_id; do rdma -j -dd res show $kind; done >/tmp/rdma.json"
 CAPTURE = "rdmascope capture -o /tmp/bench.rdmascope"
 
@@ -25,16 +25,23 @@ def seconds(guest: Guest, command: str) -> float:
     return float(times[2]) - float(times[0])
 
 
+def best_of_both(guest: Guest) -> tuple[float, float]:
+    pairs = [(seconds(guest, RDMA), seconds(guest, f"{CAPTURE} --no-rings")) for _ in range(RUNS)]
+    return min(rdma for rdma, _ in pairs), min(capture for _, capture in pairs)
+
+
 def measure(bench: Bench) -> None:
     shell.install(*shell.HOST_PACKAGES["amd64"])
     os.environ["RDMASCOPE"] = str(bench.rdmascope)
     with boot_with_program(soft_roce_system(debian.current_kernel(), bench.scratch / "root"), bench.scratch) as guest:
         bring_up(guest)
         Workload(guest, seed=3).do(f"idle {QPS}")
-        pairs = [(seconds(guest, RDMA), seconds(guest, f"{CAPTURE} --no-rings")) for _ in range(RUNS)]
-        rdma, without_rings = map(min, zip(*pairs))
+        cold_rdma, cold_capture = best_of_both(guest)
+        # The emulator translates a program again whenever it moves, a cost that no real processor has.
+        guest.run("sysctl -w kernel.randomize_va_space=0")
+        rdma, without_rings = best_of_both(guest)
         with_rings = seconds(guest, CAPTURE)
-    bench.note("rdma -j -dd res show, of each kind", f"{rdma:.2f} s")
-    bench.note("capture --no-rings", f"{without_rings:.2f} s")
+    bench.note("rdma -j -dd res show, of each kind", f"{rdma:.2f} s; translated anew each run, {cold_rdma:.2f} s")
+    bench.note("capture --no-rings", f"{without_rings:.2f} s; translated anew each run, {cold_capture:.2f} s")
     bench.note("capture", f"{with_rings:.2f} s")
     bench.report("time of a capture without rings / time of rdma", without_rings / rdma, at_most=1)

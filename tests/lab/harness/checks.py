@@ -66,6 +66,12 @@ class Store:
         rows = [{k: v for k, v in row.items() if k not in without} for row in self.select(view, **equal)]
         return sorted(rows, key=repr)
 
+    def records(self, view: str, device: str) -> list[Row]:
+        """Every raw record behind a view's rows."""
+        ids = [i for row in self.select(view, device=device) for i in (row["record"], *json.loads(row["more_records"] or "[]"))]
+        tables = {row["number"]: row["name"] for row in self.rows("SELECT * FROM _tables")}
+        return [self.select(f'"{tables[i >> 32]}"', _id=i)[0] for i in ids if i]
+
 
 class LabTest(unittest.TestCase):
     maxDiff = 4000
