@@ -42,7 +42,7 @@ std::optional<std::string> from_json_record(const std::string& text) {
         return std::string();
     };
     const std::string message = first_of({"MESSAGE", "log", "message", "msg"});
-    if (message.empty())
+    if (message.empty() || record.contains("vendor_err")) // The latter is a program's own structured message.
         return std::nullopt;
     std::string prefix = first_of({"time", "timestamp", "@timestamp"});
     if (const auto microseconds = parse_number(first_of({"__REALTIME_TIMESTAMP"})))

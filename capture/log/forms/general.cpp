@@ -66,7 +66,7 @@ void read_general(const Match& match, Reading& reading) {
     const bool is_stated_twice = named && match.number("_beside_words");
     if (status.value_or(0) == 0 || (is_stated_twice && named != match.number("_beside_words")))
         return;
-    if (!named && !match.text("_context"))
+    if (!is_stated_twice && !match.text("_context"))
         return;
     if (*status <= last_status)
         row.status = verbs::status_name(*status);
@@ -75,7 +75,8 @@ void read_general(const Match& match, Reading& reading) {
     if (!named && !go_together(row.status.value_or(""), row.vendor_err) &&
         go_together(verbs::hardware_status_name(*status), row.vendor_err))
         row.status = verbs::hardware_status_name(*status);
-    if (!row.status)
+    const bool may_be_vendor_id = !match.text("_code") && !match.text("_kernel_spelling") && row.vendor_err > 0xffU;
+    if (!row.status || may_be_vendor_id)
         return;
     if (const Number qpn = plain_reading(match.text("_qpn").value_or("")); qpn <= last_qpn)
         row.qpn = qpn;
@@ -85,10 +86,10 @@ void read_general(const Match& match, Reading& reading) {
 } // namespace
 
 Forms general_forms() {
-    const std::string is = R"(['"]? (is|[:=(#])? ['"]?)";
-    const std::string digits = R"((0x)?[\da-f]+)";
+    const std::string is = R"(['"]? (is)? [:=(#]? ['"]?)";
+    const std::string digits = R"(0x[\da-f]+|[a-f]*\d[\da-f]*|[a-f]{2})";
     const std::string vendor =
-        R"(({_kernel_spelling:vend_err}|vend(or)?[\s_.-]?(err(or)?([\s_]?(code|num|no|synd(rome?)?))?|synd(rome?)?|code)?))" +
+        R"(({_kernel_spelling:vend_err}|vend(or)?[\s_.-]?{_code:err(or)?([\s_]?(code|num|no|synd(rome?)?))?|synd(rome?)?|code}?))" +
         is + "{_vendor:" + digits + R"(}\b)";
     const std::string status = R"((status|with error|completion error|wc error|{_words:status}))";
     const std::vector<Pattern> extras{
@@ -96,10 +97,11 @@ Forms general_forms() {
         R"({_w:status}['"]? \({_beside_words:n}\)|\({_beside_words:n}\):? {_w:status})",
         Pattern(R"((status([\s_]?(code|number))?|with error|completion error|wc error))" + is + "{_status:n}"),
         R"(status[^,;()\n]*\({_status:n}\))",
-        Pattern(R"((\b|_)qp[\s_]?(n|num|number)?)" + is + "{_qpn:" + digits + R"(}\b)"),
+        Pattern(R"((\b|_)qp(n|[\s_]?num(ber)?))" + is + "{_qpn:" + digits + R"(}\b)"),
+        Pattern(R"(\bqp)" + is + R"({_qpn:0x[\da-f]+}\b)"), // A bare "qp 3" is as often the program's own index.
         Pattern(R"(\bwr_?id)" + is + "{wr_id:n}"),
         R"(\b{device:(mlx[45]_(bond_)?|hns_|hfi1_)\d+})",
-        R"({_context:vend(or)?_err|vendor[\s_]synd|completion|\b(wc|cqe?|wr|qp|ibv?)(\b|_)|rdma|verbs|poll|work request})",
+        R"({_context:vend(or)?_err|vendor[\s_]synd|completion|\b(wc|cqe?|wr|qp|ibv?)(\b|_)|rdma|verbs|poll|work request|retry count|_WC_})",
     };
     const char* words =
         "_WC_|flushed|retry count|retry exceeded|remote access|remote operation|invalid request|local protection|"
@@ -111,7 +113,7 @@ Forms general_forms() {
         {"vend", Pattern(status + R"({...}\b)" + vendor), read_general, implied, extras},
         {"vend", Pattern(R"(\b)" + vendor + "{...}" + status + is + R"(\w*)"), read_general, implied, extras},
         {words,
-         R"((status|(completion|\bwc|\bcqe?)( with)? (error|failed)( with)?)[\s:='"(\d)]*{_words:status}|{_words:status} \(\d+\))",
+         R"((status|(completion|\bwc|\bcqe?)( with)? (error|failed)( with)?)[\s:='"(\d)]*{_words:status}|{_words:status} \(\d+\)|failed.*: {_words:status}$)",
          read_general, implied, extras},
     };
 }

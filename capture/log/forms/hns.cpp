@@ -1,5 +1,6 @@
 // hns's error CQEs, asynchronous events and failed commands.
 
+#include "hns/completions.h"
 #include "layout/catalog.h"
 #include "log/reading.h"
 #include "model/fault.h"
@@ -37,6 +38,12 @@ void read_error(const Match& match, Reading& reading) {
     reading.mark("hns", match.place);
 }
 
+void read_event(const Match& match, Reading& reading) {
+    Event row = hns::event_of_type(match.number("type").value_or(0));
+    reading.fill(row, match);
+    reading.add(row);
+}
+
 void note_suppressed(const Match& match, Reading& reading) {
     reading.mark("hns", match.place);
 }
@@ -55,41 +62,22 @@ Forms hns_forms() {
          "family=hns,reporter=hns"},
         {"cqe", R"(get_cqe_status: \d+ callbacks suppressed)", note_suppressed},
 
-        {"catast",
-         "local work queue {object:x} catast error",
-         as_event,
-         "family=hns,type=5,name=WQ_CATAS_ERROR,object_kind=qp,severity=error",
-         {subtype}},
-        {"work queue", "invalid request local work queue {object:x} error", as_event,
-         "family=hns,type=6,name=INV_REQ_LOCAL_WQ_ERROR,object_kind=qp,severity=error"},
-        {"work queue",
-         "local access violation work queue {object:x} error",
-         as_event,
-         "family=hns,type=7,name=LOCAL_WQ_ACCESS_ERROR,object_kind=qp,severity=error",
-         {subtype}},
-        {"access err", R"(\bCQ {object:x} access err\.)", as_event,
-         "family=hns,type=11,name=CQ_ACCESS_ERROR,object_kind=cq,severity=error"},
-        {"overflow", R"(\bCQ {object:x} overflow$)", as_event,
-         "family=hns,type=12,name=CQ_OVERFLOW,object_kind=cq,severity=error"},
-        {"SRQ ", R"(SRQ catas error\.)", as_event,
-         "family=hns,type=10,name=SRQ_CATAS_ERROR,object_kind=srq,severity=error"},
-        {"SRQ ", R"(SRQ limit reach\.)", as_event,
-         "family=hns,type=8,name=SRQ_LIMIT_REACH,object_kind=srq,severity=info"},
-        {"SRQ ", R"(SRQ last wqe reach\.)", as_event,
-         "family=hns,type=9,name=SRQ_LAST_WQE_REACH,object_kind=qp,severity=info"},
-        {"path migrat", R"(hns.*path migrated succeeded\.)", as_event,
-         "family=hns,type=1,name=PATH_MIG,object_kind=qp,severity=info"},
-        {"path migrat", R"(hns.*path migration failed\.)", as_event,
-         "family=hns,type=2,name=PATH_MIG_FAILED,object_kind=qp,severity=warning"},
-        {"drained", R"(hns.*send queue drained\.)", as_event,
-         "family=hns,type=4,name=SQ_DRAINED,object_kind=qp,severity=info"},
-        {"overflow", R"(hns.*\bDB overflow\.)", as_event, "family=hns,type=0x12,name=DB_OVERFLOW,severity=error"},
+        {"catast", "local work queue {object:x} catast error", read_event, "type=5", {subtype}},
+        {"work queue", "invalid request local work queue {object:x} error", read_event, "type=6"},
+        {"work queue", "local access violation work queue {object:x} error", read_event, "type=7", {subtype}},
+        {"access err", R"(\bCQ {object:x} access err\.)", read_event, "type=11"},
+        {"overflow", R"(\bCQ {object:x} overflow$)", read_event, "type=12"},
+        {"SRQ ", R"(SRQ catas error\.)", read_event, "type=10"},
+        {"SRQ ", R"(SRQ limit reach\.)", read_event, "type=8"},
+        {"SRQ ", R"(SRQ last wqe reach\.)", read_event, "type=9"},
+        {"path migrat", R"(hns.*path migrated succeeded\.)", read_event, "type=1"},
+        {"path migrat", R"(hns.*path migration failed\.)", read_event, "type=2"},
+        {"drained", R"(hns.*send queue drained\.)", read_event, "type=4"},
+        {"overflow", R"(hns.*\bDB overflow\.)", read_event, "type=0x12"},
         {"overflow", R"(hns.*AEQ overflow!)", as_event, "family=hns,name=AEQ_OVERFLOW,object_kind=eq,severity=error"},
-        {"level reset", R"(hns.*function level reset\.)", as_event, "family=hns,type=0x15,name=FLR,severity=warning"},
-        {"xrc domain", R"(xrc domain violation error\.)", as_event,
-         "family=hns,type=0x16,name=XRCD_VIOLATION,object_kind=qp,severity=error"},
-        {"xrceth", R"(invalid xrceth error\.)", as_event,
-         "family=hns,type=0x17,name=INVALID_XRCETH,object_kind=qp,severity=error"},
+        {"level reset", R"(hns.*function level reset\.)", read_event, "type=0x15"},
+        {"xrc domain", R"(xrc domain violation error\.)", read_event, "type=0x16"},
+        {"xrceth", R"(invalid xrceth error\.)", read_event, "type=0x17"},
 
         {"Cmdq IO", "Cmdq IO error, opcode={opcode:x}, return={status:x}", as_row<CommandFailure>,
          "family=hns,outcome=failed"},

@@ -11,7 +11,7 @@ namespace {
 /// PyTorch quotes NCCL's warning again, without its prefix, in each exception.
 void read_nccl(const Match& match, Reading& reading) {
     std::string message;
-    for (const char* name : {"peer", "peer_port", "_status", "vendor_err"})
+    for (const char* name : {"peer", "peer_port", "_status", "_opcode", "vendor_err"})
         message += match.text(name).value_or("") + ' ';
     const bool is_new = reading.completions().is_first_sight(message);
     const bool is_quotation = match.text("peer") && match.lead.find("WARN") == std::string::npos;
@@ -64,8 +64,8 @@ Forms middleware_forms() {
          R"((opcode|wr_id)<cut>{...}vendor_? err={vendor_err:n})",
          read_nccl,
          "reporter=NCCL,_follows=1",
-         {R"(\bhca {device:w})", R"(err \d+ \({request:\w+}\))", R"(req_type={request:w})",
-          R"(localGid {sgid:[\da-f:.]+})", R"(remoteGids? {dgid:[\da-f:.]+})"}},
+         {R"(\bhca {device:w})", R"(opcode={_opcode:[-\w]+})", R"(err \d+ \({request:\w+}\))",
+          R"(req_type={request:w})", R"(localGid {sgid:[\da-f:.]+})", R"(remoteGids? {dgid:[\da-f:.]+})"}},
         {"cqe", R"(Got CQE with error \({...}wr_id={wr_id:n}, qp_num={qpn:n}\))", from_other_line, "reporter=NCCL"},
         {"completion with",
          R"(Got completion with error {_status:d}, (vendor )?code={vendor_err:x}(, dest rank={peer_rank:d})?)",
@@ -99,8 +99,9 @@ Forms middleware_forms() {
          "reporter=UCX",
          {"qpn {qpn:x}", "wr_?id {wr_id:x}"}},
 
-        {"wr_id", R"(Failed status {_status:d}: wr_id {wr_id:d}( syndrome? {vendor_err:x})?)", from_consumer,
-         "reporter=perftest"},
+        {"wr_id",
+         R"(Failed status ({_words:status}|[a-z\s]*\(?{_status:d}\)?( \([a-z\s]+\))?): wr_id {wr_id:d}( syndrome? {vendor_err:x})?)",
+         from_consumer, "reporter=perftest"},
         {"error on|WC error",
          R"((CQ error on (CQ|Queue)|Error on CQ|WC error, qid){...}\({_status:d}\): {_words:status})",
          from_consumer,

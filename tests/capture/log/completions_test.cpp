@@ -117,6 +117,11 @@ TEST_CASE("Text forms, each with its own radix") {
 
         {"bad completion, status: 0xc, vendor syndrome: 0x81", "- RETRY_EXC_ERR 129 - - application"},
         {"poll failed: qp_num=77 status=10 vendor_err=136", "77 REM_ACCESS_ERR 136 - - application"},
+        {"bad completion with status: 0xc, vendor syndrome: 0x81, qp n:0 t:1", "- RETRY_EXC_ERR 129 - - application"},
+        {" Failed status remote access error (10): wr_id 0 syndrom 0x88", "- REM_ACCESS_ERR 136 - - perftest"},
+        {R"({"msg":"poll","status":13,"vendor_err":135})", "- RNR_RETRY_EXC_ERR 135 - - application"},
+        {"Work completion status is: 12 (vendor syndrome: 0x81)", "- RETRY_EXC_ERR 129 - - application"},
+        {"transfer failed (slice 3): transport retry counter exceeded", "- RETRY_EXC_ERR - - - application"},
         {"poll failed: status 12, vendor_err 81", "- RETRY_EXC_ERR 129 - - application"},
         {"poll failed: status 4, vendor_err 81", "- LOC_PROT_ERR 81 - - application"},
         {"cqe: status 0x15 vendor_err 0x81", "- RETRY_EXC_ERR 129 - - application"},
@@ -136,6 +141,7 @@ TEST_CASE("What only resembles a completion is none") {
         "usb 1-1: status 5, vendor code 0x81", "fi_cq_readerr: err: 5, prov_err: remote access error (13)",
         "We see IBV_WC_RETRY_EXC_ERR, or a remote access error, once a day.",
         "printf(\"status %d vendor_err %x\\n\", wc.status, wc.vendor_err);", "completion: status 0 vendor_err 0",
+        "HTTP status 400: invalid request error", "IB device: status 1, vendor 0x15b3",
         "mlx5_core 0000:17:00.0: CREATE_QP(0x500) op_mod(0x0) failed, status bad parameter(0x3), syndrome (0x13)");
     CHECK(InLongLog(text).completions().empty());
 }
