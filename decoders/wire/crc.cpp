@@ -22,8 +22,8 @@ Buffer invariant_headers(const Parsed& parsed, Bytes bytes) {
     const std::size_t from = route.global ? parsed.network_offset : 0;
     const Bytes covered = slice(bytes, from, parsed.bth_offset + bth_size - from);
     // A router replaces the whole LRH, and RoCE has none: ones stand in for it.
-    Buffer masked(route.global ? lrh_size : 0, 0xff);
-    masked.insert(masked.end(), covered.begin(), covered.end());
+    Buffer masked((route.global ? lrh_size : 0) + covered.size(), 0xff);
+    std::copy_backward(covered.begin(), covered.end(), masked.end());
     if (route.global)
         mask_network_header(std::span(masked).subspan(lrh_size));
     else

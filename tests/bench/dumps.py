@@ -23,14 +23,13 @@ def measure(bench: Bench) -> None:
     ours = bench.store_cost("import", usual, runs=5)
     bench.note("2,000 QPs", ours)
 
-    # drgn's libkdumpfile cannot open QEMU's compressed dumps, so both read the ELF form of the same moment.
-    elf = usual.with_suffix(".elf")
-    ours_from_elf = bench.store_cost("import", elf, runs=5)
-    peer = bench.cost(["/usr/bin/python3", ROOT / "tests/bench/peers/drgn_walk.py", elf, lab("debug-info")])
-    bench.note("the same as ELF", ours_from_elf)
+    kdump = lab("many-crashed") / "vmcore"
+    ours_beside = bench.store_cost("import", kdump, runs=5)
+    peer = bench.cost(["/usr/bin/python3", ROOT / "tests/bench/peers/drgn_walk.py", kdump, lab("debug-info")])
+    bench.note("the same from kdump and makedumpfile", ours_beside)
     bench.note("drgn", peer)
-    bench.report("times faster than drgn", peer.seconds / ours_from_elf.seconds, at_least=2)
-    bench.report("share of drgn's memory", ours_from_elf.megabytes / peer.megabytes, at_most=0.33)
+    bench.report("times faster than drgn", peer.seconds / ours_beside.seconds, at_least=2)
+    bench.report("share of drgn's memory", ours_beside.megabytes / peer.megabytes, at_most=0.33)
 
     for what, path, limit in ("20,000 QPs", many_qps, 11), ("10 times the RAM", much_memory, 1.5):
         cost = bench.store_cost("import", path, runs=5)
