@@ -1,0 +1,37 @@
+#pragma once
+// An mlx5 QP and its two work queues. Its context is in the firmware's memory, so a dump has only the driver's view.
+
+#include "mlx5/requests.h"
+#include "walks/adapter/work_ring.h"
+
+namespace rdmascope::mlx5 {
+
+class Qp {
+public:
+    /// The GSI QP that the core lists is a shell; this is then the QP behind it.
+    explicit Qp(const Object& ib_qp);
+
+    const Object& object() const { return qp_; }
+    bool is_user() const { return is_user_; }
+
+    /// Tells the settlement its numbers and cursors. What cannot be read is reported with the ring.
+    void enrol(Settlement& settlement) const;
+    void describe(QueuePair& row) const;
+    void add_rings(const Walk& walk, Settlement& settlement, RingLog& rings, QueuePair& row) const;
+
+private:
+    std::uint64_t hw_qpn() const { return qp_["trans_qp.base.mqp.qpn"]; }
+    bool has_separate_rings() const;
+    Service service() const;
+    QueueMemory memory(const std::string& side) const;
+    ring::Ledger send_ledger() const;
+    ring::Ledger receive_ledger() const;
+    Text registration_opcode(std::uint64_t slot) const;
+    void add_sends(const Walk& walk, WorkRing& work, Ring& ring) const;
+
+    Object listed_;
+    Object qp_;
+    bool is_user_;
+};
+
+} // namespace rdmascope::mlx5

@@ -1,0 +1,31 @@
+#pragma once
+// A QP rings its doorbell at a blue-flame register of a user access region (UAR). QPs that share a register share a
+// lock too, and so slow one another down.
+
+#include "model/uar.h"
+#include "walks/mlx5/queue_pair.h"
+
+#include <map>
+
+namespace rdmascope::mlx5 {
+
+class Uars {
+public:
+    explicit Uars(const Walk& walk) : walk_(walk) {}
+
+    /// Every QP must be enrolled before the first row is added.
+    void enrol(const Object& ib_qp, const Qp& qp);
+
+    void add_qp(const Object& ib_qp) const;
+    /// The context's registers and pages that no QP is known to use.
+    void add_context(const Object& ib_ucontext, UserContext& row) const;
+
+private:
+    using Register = std::pair<Number, Number>;
+
+    const Walk& walk_;
+    std::map<std::uint64_t, Uar> by_qp_; ///< By the address of the ib_qp.
+    std::map<Register, std::vector<std::uint64_t>> users_;
+};
+
+} // namespace rdmascope::mlx5
