@@ -9,6 +9,7 @@ using Check = void(Inspection&);
 Check check_remote_access, check_local_protection, check_length, check_retry_exceeded, check_rnr_exceeded,
     check_other_errors;
 Check check_receiver_not_ready, check_cq_full, check_qp_in_error, check_stale_state;
+Check check_hop_tables, check_user_mappings;
 
 std::span<const Rule> snapshot_rules() {
     static constexpr Rule rules[]{
@@ -19,6 +20,9 @@ std::span<const Rule> snapshot_rules() {
         {"retry-exceeded", check_retry_exceeded},
         {"rnr-exceeded", check_rnr_exceeded},
         {"completion-error", check_other_errors},
+        // Addresses that an adapter or a process was given
+        {"bad-hop-table", check_hop_tables},
+        {"wrong-user-mapping", check_user_mappings},
         // Queues
         {"cq-full", check_cq_full},
         {"receiver-not-ready", check_receiver_not_ready},

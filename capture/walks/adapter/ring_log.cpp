@@ -70,7 +70,9 @@ bool is_narrowed(const WalkOptions& options) {
     return options.pid || options.qpn;
 }
 
-std::string firmware_text(std::uint64_t version) {
+Text firmware_text(std::uint64_t version) {
+    if (version == 0)
+        return std::nullopt;
     return fmt::format("{}.{}.{:04}", version >> 32U, version >> 16U & 0xffffU, version & 0xffffU);
 }
 

@@ -38,7 +38,7 @@ private:
 /// What belongs to the device as a whole is left out of a walk for one process or QP.
 bool is_narrowed(const WalkOptions& options);
 
-/// Three numbers of 32, 16 and 16 bits, as mlx5 and hns print them.
-std::string firmware_text(std::uint64_t version);
+/// Three numbers of 32, 16 and 16 bits, as mlx5 and hns print them. Zero is no version.
+Text firmware_text(std::uint64_t version);
 
 } // namespace rdmascope

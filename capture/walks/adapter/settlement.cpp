@@ -9,6 +9,20 @@ bool is_pending(const Completion& completion) {
     return completion.state == entry_state::pending;
 }
 
+History history_in(const ring::Contents<Completion>& contents) {
+    const std::vector<Completion>& entries = contents.entries;
+    if (entries.size() == contents.cursors.producer() && entries.size() < contents.cursors.slots)
+        return History::whole;
+    // If the n-th entry is always for one QP's n-th slot, no other queue has had a turn.
+    std::uint64_t counter = contents.cursors.producer() - entries.size();
+    const auto first_pending = std::ranges::find_if(entries, is_pending);
+    const bool is_in_step = std::all_of(entries.begin(), first_pending, [&](const Completion& entry) {
+        return entry.side == "send" && entry.qpn == entries.front().qpn &&
+               entry.wqe_index == counter++ % ring::index_modulus;
+    });
+    return is_in_step && first_pending != entries.begin() ? History::one_sender : History::part;
+}
+
 } // namespace
 
 void WorkQueue::open(const std::function<ring::Ledger()>& read_cursors) try {
@@ -82,8 +96,10 @@ Number Settlement::uncovered(WorkQueue& queue) {
     const History known = history(queue.cq);
     if (known == History::none)
         return std::nullopt;
-    if (known == History::whole)
+    if (known >= History::one_sender && !queue.ledger->uncovered()) {
         queue.ledger->history_is_whole();
+        queue.is_inferred = known == History::one_sender;
+    }
     return queue.ledger->uncovered();
 }
 
@@ -94,8 +110,7 @@ void Settlement::settle(std::uint64_t ib_cq, ring::Contents<Completion>& content
     const auto settle_one = [&](Completion& completion) { settle(ib_cq, completion); };
     std::for_each(first_pending, entries.end(), settle_one);
     std::for_each(std::make_reverse_iterator(first_pending), entries.rend(), settle_one);
-    const bool is_whole = entries.size() == contents.cursors.producer() && entries.size() < contents.cursors.slots;
-    histories_[ib_cq] = is_whole ? History::whole : History::part;
+    histories_[ib_cq] = history_in(contents);
 }
 
 void Settlement::settle(std::uint64_t ib_cq, Completion& completion) {

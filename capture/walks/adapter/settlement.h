@@ -26,6 +26,7 @@ struct WorkQueue {
     /// For completions that do not say what their request was.
     std::function<Text(std::uint64_t slot)> opcode_at;
 
+    bool is_inferred = false;     ///< That it has had no completion was deduced, not seen.
     std::optional<Error> failure; ///< Why there is no ledger.
 
     /// Sets `ledger`, or else `failure`.
@@ -50,7 +51,12 @@ struct KnownQp {
 };
 
 /// How much of a CQ's past its ring holds.
-enum class History : std::uint8_t { none, part, whole };
+enum class History : std::uint8_t {
+    none,
+    part,
+    one_sender, ///< By their numbering, the entries that are gone were all sends of one QP.
+    whole
+};
 
 class Settlement {
 public:

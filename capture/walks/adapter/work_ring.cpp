@@ -9,6 +9,8 @@ WorkRing::WorkRing(const Walk& walk, const QueuePair& qp, const WorkQueue& queue
       producer_(queue.ledger.value().posted()) {
     if (producer_ == 0 && all_zero(image_))
         uncovered_ = 0;
+    if (queue.is_inferred && uncovered_ > 0U)
+        ring.state = "inferred";
     ring.origin = memory_.origin(0);
     ring.producer = producer_ % slots().count();
     if (uncovered_)

@@ -25,8 +25,8 @@ public:
     void device(const Object& ib_device, Device& row) override {
         each_tracked(walk_, ib_device, Tracked::qp, [&](const Object& ib_qp) { queues_.enrol(rvt_qp_of(ib_qp)); });
         device_ = ib_device.container("hfi1_devdata", "verbs_dev.rdi.ibdev", module);
-        const std::uint64_t version = (*device_)["dc8051_ver"];
-        row.firmware = fmt::format("{}.{}.{}", version >> 16U & 0xffU, version >> 8U & 0xffU, version & 0xffU);
+        if (const std::uint64_t version = (*device_)["dc8051_ver"]; version != 0)
+            row.firmware = fmt::format("{}.{}.{}", version >> 16U & 0xffU, version >> 8U & 0xffU, version & 0xffU);
     }
 
     void memory_region(const Object& ib_mr, MemoryRegion& row) override {

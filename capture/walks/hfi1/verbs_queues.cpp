@@ -161,7 +161,9 @@ void VerbsQueues::add_completions(const Object& rvt_cq, CompletionQueue& row) {
             completion.seq = seq++;
             completion.slot = place.slot;
             completion.state = place.is_waiting ? entry_state::pending : entry_state::consumed;
-            // rdmavt fills in the opcode of errors too.
+            // rdmavt fills in the opcode of errors too, and the length of a failed send.
+            if (const std::uint64_t length = completion.records.front()["byte_len"]; length != 0)
+                completion.byte_len = length;
             completion.opcode = verbs::completion_opcode_name(completion.records.front()["opcode"]);
             completion.side = completion.opcode->starts_with("RECV") ? "recv" : "send";
             walk_.sink.add(completion);

@@ -18,12 +18,18 @@ class DriverTables {
 public:
     explicit DriverTables(const Object& mtr) : kernel_(mtr.kernel()) {
         each_item(mtr.member("hem_list.root_bt"), [](const Object& /*root*/) {});
-        const Object branches = mtr.member("hem_list.mid_bt");
-        for (std::uint64_t region = 0; region < branches.type().length; ++region)
-            for (std::uint64_t level = 1; level < branches.at(region).type().length; ++level)
-                each_item(branches.at(region).at(level), [&](const Object& item) {
+        // A list for each region and level. BTF flattens the two dimensions and DWARF does not, so go by size.
+        constexpr std::uint64_t levels = 3;
+        constexpr std::uint64_t regions = 3;
+        const Object first = mtr.member("hem_list.mid_bt").as("list_head");
+        for (std::uint64_t region = 0; region < regions; ++region) {
+            for (std::uint64_t level = 1; level < levels; ++level) {
+                const std::uint64_t list = first.address() + (region * levels + level) * first.type().size;
+                each_item(Object(kernel_, first.type(), list), [&](const Object& item) {
                     by_place_[{region, level, item["start"]}] = item["dma_addr"];
                 });
+            }
+        }
     }
 
     Number table_for(std::uint64_t region, std::uint64_t level, std::uint64_t page) const {

@@ -51,8 +51,9 @@ Record Qp::context() const {
 /// Whether the adapter has written this QP's context back at all.
 bool Qp::is_current(const Record& context) const {
     const auto cq = qp_.follow("ibqp.send_cq");
-    return context["qp_st"] != 0 && qp_["state"] != 0 &&
-           (qp_["sq.wqe_cnt"] == 0 || context["sq_depth"] == qp_["sq.wqe_cnt"]) &&
+    // The driver leaves the depth out of the contexts of its reserved QPs.
+    const bool has_depth = qp_["sq.wqe_cnt"] != 0 && qp_["ibqp.res.valid"] != 0;
+    return context["qp_st"] != 0 && qp_["state"] != 0 && (!has_depth || context["sq_depth"] == qp_["sq.wqe_cnt"]) &&
            (!cq || context["tx_cqn"] == cq->container("hns_roce_cq", "ib_cq")["cqn"]);
 }
 
