@@ -22,6 +22,7 @@ RE2::Options options(std::int64_t most_memory) {
     RE2::Options chosen(RE2::Latin1);
     chosen.set_case_sensitive(false);
     chosen.set_max_mem(most_memory);
+    chosen.set_log_errors(false); // It would tell of each fall back to its slower engine.
     return chosen;
 }
 

@@ -103,16 +103,13 @@ Forms general_forms() {
         R"(\b{device:(mlx[45]_(bond_)?|hns_|hfi1_)\d+})",
         R"({_context:vend(or)?_err|vendor[\s_]synd|completion|\b(wc|cqe?|wr|qp|ibv?)(\b|_)|rdma|verbs|poll|work request|retry count|_WC_})",
     };
-    const char* words =
-        "_WC_|flushed|retry count|retry exceeded|remote access|remote operation|invalid request|local protection|"
-        "local length|local access|operation error|bad response|remote aborted";
     const char* implied = "reporter=application";
     return {
         {"synd", R"(\bsyndrome? [:=]? {_syndrome:n},? vendor[\s_](err(or)?[\s_])?synd(rome?)? [:=]? {vendor_err:n})",
          from_consumer, implied},
         {"vend", Pattern(status + R"({...}\b)" + vendor), read_general, implied, extras},
         {"vend", Pattern(R"(\b)" + vendor + "{...}" + status + is + R"(\w*)"), read_general, implied, extras},
-        {words,
+        {status_cues,
          R"((status|(completion|\bwc|\bcqe?)( with)? (error|failed)( with)?)[\s:='"(\d)]*{_words:status}|{_words:status} \(\d+\)|failed.*: {_words:status}$)",
          read_general, implied, extras},
     };

@@ -1,6 +1,7 @@
 // Completion errors as the kernel's storage and network protocols print them. Their vendor codes are always hex.
 
 #include "log/completions.h"
+#include "log/status_words.h"
 
 namespace rdmascope::logs {
 
@@ -16,13 +17,14 @@ Forms kernel_user_forms() {
          from_consumer, "reporter=SRP target"},
         {"cqe", R"({operation:(RDMA )?\w+}\s+for CQE( 0x\S+)? failed with status<cut> [a-z\s]*\({_status:d}\))",
          from_consumer, "reporter=NVMe"},
-        {"vend_err|failure: ",
+        {"vend_err|iser:|isert",
          R"((isert?[:_].*?)\b{operation:(rdma )?\w+} failure: [a-z\s]*\({_status:d}\)( vend_err {vendor_err:x})?)",
          from_consumer, "reporter=iSER"},
         {"vend_err",
          R"((failed (cm )?{operation:send|recv} event|cm {operation:recv} error) \(status={_status:d},<cut> wrid={wr_id:d} vend_err {vendor_err:x}\))",
          from_consumer, "reporter=IPoIB"},
-        {"/0x", R"(({operation:\w+}: )?{_words:status} \({_status:d}/{vendor_err:x}\))", from_consumer, "reporter=RPC"},
+        {status_cues, R"(({operation:\w+}: )?{_words:status} \({_status:d}/{vendor_err:x}\))", from_consumer,
+         "reporter=RPC"},
         {"completion on|completion <",
          R"({operation:send|recv|frmr} completion (on )?<?[\da-f:.,\s]+>? (had )?status {_status:d} \([a-z\s]+\)(, vendor[ _]err {vendor_err:x})?)",
          from_consumer, "reporter=RDS"},

@@ -92,9 +92,9 @@ Forms mlx4_forms() {
          "type=4,name=CQ_ERROR,object_kind=cq,severity=error"},
         {"fw status", "command {opcode:x} failed: fw status={status:x}", as_row<CommandFailure>,
          "family=mlx4,outcome=failed"},
-        {"timed out", R"(mlx4_core.*command {opcode:x} (\(op=\w+\) )?timed out)", as_row<CommandFailure>,
+        {"mlx4_core", R"(mlx4_core.*command {opcode:x} (\(op=\w+\) )?timed out)", as_row<CommandFailure>,
          "family=mlx4,outcome=timeout"},
-        {"Internal error", "mlx4_core.*{description:Internal error detected}", as_row<HealthReport>,
+        {"mlx4_core", "mlx4_core.*{description:Internal error detected}", as_row<HealthReport>,
          "family=mlx4,state=error"},
     };
 }

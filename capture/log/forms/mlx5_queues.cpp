@@ -126,7 +126,7 @@ Forms mlx5_queue_forms() {
         {"WQE DUMP", "WQE DUMP: WQ size {wq_size:d} WQ cur size {wq_used:d}, WQE index {wqe_index:x}, len: {_size:d}",
          announce<wqe_dump>},
         {"cqe", R"(ERR CQE on \w+: 0x\w+)", as_line},
-        {"timeout on", R"(TX timeout on queue: {queue:d}, SQ: {object:x}, CQ: {hw_cqn:x})", as_event,
+        {"TX timeout", R"(TX timeout on queue: {queue:d}, SQ: {object:x}, CQ: {hw_cqn:x})", as_event,
          "family=mlx5,name=TX_TIMEOUT,object_kind=qp,severity=error"},
         {"on CQN", "CQ error on CQN {object:x}, syndrome {subtype:x}", as_event,
          "family=mlx5,type=4,name=CQ_ERROR,object_kind=cq,severity=error"},
