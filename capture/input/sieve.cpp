@@ -1,5 +1,8 @@
 #include "input/sieve.h"
 
+#include "log/cleaning.h"
+#include "log/text_stream.h"
+
 #include <algorithm>
 
 namespace rdmascope {
@@ -14,8 +17,11 @@ constexpr std::size_t longest_piece = 1 << 20;
 std::string plain(std::string line) {
     if (line.ends_with('\r'))
         line.pop_back();
-    if (line.starts_with("\xef\xbb\xbf")) // PLACEHOLDER: the shared cleaning stage of capture/log
-        line.erase(0, 3);
+    const auto needs_care = [](char letter) {
+        return static_cast<signed char>(letter) < ' ' || letter == '&' || letter == '#' || letter == '^';
+    };
+    if (std::ranges::any_of(line, needs_care) || line.find("\\_") != std::string::npos)
+        line = logs::cleaned(std::move(line), false);
     line.erase(0, line.find_first_not_of(" \t>`"));
     line.erase(line.find_last_not_of(" \t\n`") + 1);
     return line;
@@ -24,7 +30,7 @@ std::string plain(std::string line) {
 /// The input with the lines that were taken left blank.
 class Remainder : public Input {
 public:
-    Remainder(Input& input, const LineTaker& take) : input_(input), take_(take) {}
+    Remainder(Input& input, const LineTaker& take) : input_(input), read_(logs::text_of(input)), take_(take) {}
 
     const std::string& name() const override { return input_.name(); }
     std::string seekable_path() override { throw std::logic_error("sieved text has no path"); }
@@ -56,7 +62,7 @@ private:
         if (is_exhausted_)
             return false;
         std::string chunk(chunk_size, '\0');
-        chunk.resize(input_.read({reinterpret_cast<std::uint8_t*>(chunk.data()), chunk.size()}));
+        chunk.resize(read_(chunk));
         is_exhausted_ = chunk.empty();
         for (const char letter : chunk) {
             if (letter != '\n')
@@ -81,6 +87,7 @@ private:
     }
 
     Input& input_;
+    logs::ReadText read_;
     const LineTaker& take_;
     std::string line_;
     std::uint64_t number_ = 1;
@@ -125,7 +132,7 @@ void sieve_lines(std::string_view importer, Input& input, const ImportOptions& o
 
 std::string cleaned_head(Bytes head) {
     std::string text;
-    if (as_text(head).find('\0') != std::string_view::npos)
+    if (!logs::is_text(head))
         return text;
     HeadInput input(head);
     const LineTaker collect = [&](std::string_view line, std::uint64_t) {

@@ -37,16 +37,12 @@ void JsonEntries::finish() {
 }
 
 void JsonEntries::add_string_letter(char letter) {
-    constexpr std::string_view escapes = "tnrbf";
-    constexpr std::string_view escaped = "\t\n\r\b\f";
-    if (std::exchange(is_escaped_, false))
-        *token_ += escapes.find(letter) == std::string_view::npos ? letter : escaped[escapes.find(letter)];
-    else if (letter == '\\')
-        is_escaped_ = true;
-    else if (letter == '"')
-        in_string_ = false;
-    else
+    in_string_ = is_escaped_ || letter != '"';
+    is_escaped_ = !is_escaped_ && letter == '\\';
+    if (in_string_)
         *token_ += letter;
+    else if (token_->find('\\') != std::string::npos)
+        token_ = to_text(value_of(named_values(R"({"text": ")" + *token_ + R"("})"), "text"));
 }
 
 void JsonEntries::add_letter(char letter) {

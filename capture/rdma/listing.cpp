@@ -100,6 +100,8 @@ Text device_of(const Entry& entry) {
 }
 
 void Listing::add(const Entry& entry) {
+    if (!device_of(entry) && entry.find("ifindex") && !entry.is_cut)
+        throw Error(ProblemKind::malformed, "this entry has no ifname to say which device it is on");
     if (!device_of(entry))
         return;
     if (const Text counter = entry.find("cntn"))

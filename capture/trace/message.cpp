@@ -18,7 +18,8 @@ Value number_or_text(std::string_view system, const std::string& name, const std
     const bool is_intels = system.starts_with("hfi1") || system.starts_with("rvt");
     const bool is_header = system == "hfi1_ibhdrs";
     if (value.starts_with("0x") || (is_intels && RE2::FullMatch(name, always_hex)) ||
-        (is_header && (name == "tid" || name == "offset"))) {
+        (is_header && (name == "tid" || name == "offset")) ||
+        (system == "mlx5" && (name == "flow_tag" || name == "bit_mask"))) {
         const Number number = parse_hex(value);
         return number ? trace_number(*number) : value;
     }

@@ -65,6 +65,10 @@ TEST_CASE("a QP is the same however rdma printed it and however it travelled") {
         R"("comm":"my app",{"drv_sq_wqe_cnt":128}}])",
         "link hns_0/1 lqpn 17 rqpn 96 type RC state RTS rq-psn 1378 pid 9 comm my app drv_sq_wqe_cnt 128 \n",
         "node7: link hns_0/1 lqpn 17 rqpn 96 type RC state RTS rq-psn\n1378 pid 9 comm my app\n    drv_sq_wqe_cnt 128",
+        "link \x1b[1;36mhns_0/1\x1b[0m lqpn\xc2\xa0"
+        "17 rqpn 96 type RC state RTS rq-psn 1378 pid 9 comm my app \r    drv_sq_wqe_cnt 128\r",
+        R"([{"ifname":"hns_0","port":1,"lqpn":17,"rqpn":96,"type":"RC","state":"RTS","rq-psn":1378,"pid":9,)"
+        R"("comm":"my\u0020app","drv_sq_wqe_cnt":128}])",
         "link hns_0/1 lqpn 17 rqpn 96 type RC state RTS rq-psn 13\n78 pid 9 comm my app drv_sq_wqe_cnt 128",
         "link hns_0/1 lqpn 17 rqpn 96 type RC state RTS rq-\npsn 1378 pid 9 comm my app drv_sq_wqe_cnt 128\nAny idea?");
     CAPTURE(text);
