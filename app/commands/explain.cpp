@@ -1,10 +1,174 @@
-// PLACEHOLDER
+#include "checks/explanation.h"
+#include "checks/wording.h"
+#include "cli/paragraph.h"
 #include "commands/commands.h"
+#include "finding_printer.h"
+#include "wiring.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <unistd.h>
 
 namespace rdmascope {
+namespace {
+
+constexpr std::size_t screen_lines = 40;
+
+using Lines = std::vector<std::string>;
+
+/// Leaves out what an earlier explanation has said in the same words.
+Lines lines_of(const Store& store, const Explanation& explanation, std::set<std::string>& said) {
+    constexpr std::size_t indent = 11;
+    Lines lines = finding_headline(explanation.finding);
+    for (const auto& [label, text] : notes_on(store, explanation))
+        if ((label != "Usually" && label != "Next") || said.insert(text).second)
+            std::ranges::move(paragraph(fmt::format("  {:<9}", label + ":"), Colour::bold, text, indent),
+                              std::back_inserter(lines));
+    lines.emplace_back();
+    return lines;
+}
+
+/// "12 retry-exceeded, 3 cq-full"
+std::string tally_text(std::span<const Explanation> explanations) {
+    constexpr std::size_t most_rules_named = 8;
+    std::vector<std::pair<std::string, std::uint64_t>> counts;
+    for (const Explanation& explanation : explanations) {
+        const std::string rule = explanation.finding.rule.value_or("");
+        auto entry = std::ranges::find(counts, rule, &decltype(counts)::value_type::first);
+        (entry == counts.end() ? counts.emplace_back(rule, 0) : *entry).second += explanation.count;
+    }
+    std::vector<std::string> parts;
+    for (const auto& [rule, count] : counts)
+        if (parts.size() <= most_rules_named)
+            parts.push_back(parts.size() == most_rules_named ? "..." : fmt::format("{} {}", count, rule));
+    return joined(parts, ", ");
+}
+
+std::string content_text(const OpenedInput& input) {
+    constexpr std::pair<const char*, const char*> kinds[]{{"qps", "QP"},
+                                                          {"cqs", "CQ"},
+                                                          {"srqs", "SRQ"},
+                                                          {"mrs", "memory region"},
+                                                          {"work_requests", "request"},
+                                                          {"completions", "completion"},
+                                                          {"events", "event"},
+                                                          {"packets", "packet"},
+                                                          {"counters", "counter"},
+                                                          {"trace_events", "trace event"},
+                                                          {"bare_records", "record"}};
+    std::vector<std::string> parts;
+    for (const auto& [table, noun] : kinds) {
+        std::uint64_t count = 0;
+        for (const SnapshotId snapshot : input.snapshots())
+            count += input.store().count(snapshot, table);
+        parts.push_back(count > 0 ? count_of(count, noun) : "");
+    }
+    return joined(parts, ", ");
+}
+
+class ExplainCommand : public Command {
+public:
+    std::vector<Argument> arguments() override {
+        return with_import_arguments(
+            {{"INPUT", &input_, "A log, a dump, a store, or anything else importable; standard input if left out"},
+             {"--all", &all_, "Every kind of finding, notes included, however long that gets"},
+             {"--json", &json_, "One JSON object for each kind of finding"}},
+            options_);
+    }
+
+    int run() override {
+        if (input_ == "-" && isatty(STDIN_FILENO) != 0)
+            tell("paste the log, then press Ctrl-D");
+        const OpenedInput input(input_, options_);
+        const std::vector<Explanation> found = explanations(input.store(), input.snapshots());
+        if (json_)
+            print_json(input.store(), found);
+        else
+            print_text(input, found);
+        return exit_status::done;
+    }
+
+private:
+    static void print_json(const Store& store, const std::vector<Explanation>& found) {
+        for (const Explanation& explanation : found) {
+            NamedValues more{{"count", sql_value(explanation.count)}};
+            for (auto [label, text] : notes_on(store, explanation)) {
+                label.front() += 'a' - 'A';
+                if (label != "next")
+                    more.emplace_back(label, text);
+            }
+            print_line(finding_json(explanation.finding, more));
+        }
+    }
+
+    static void say(const std::string& text) { print_lines(paragraph("", Colour::none, text, 0)); }
+
+    void print_text(const OpenedInput& input, const std::vector<Explanation>& found) const {
+        const auto notes =
+            std::ranges::find_if(found, [](const Explanation& one) { return one.finding.severity == "info"; });
+        const bool has_alarm = notes != found.begin();
+        if (!has_alarm)
+            say_nothing_is_wrong(input, !found.empty());
+        const auto end = all_ || !has_alarm ? found.end() : notes;
+        constexpr std::size_t closing_lines = 4;
+        std::size_t used = closing_lines + (has_alarm ? 0 : 3);
+        std::set<std::string> said;
+        auto next = found.begin();
+        for (; next != end; ++next) {
+            const Lines lines = lines_of(input.store(), *next, said);
+            used += lines.size();
+            if (used > screen_lines && !all_ && next != found.begin())
+                break;
+            print_lines(lines);
+        }
+        if (next != end)
+            say(fmt::format("Not shown: {}. --all shows them.", tally_text({next, end})));
+        count_notes({end, found.end()});
+    }
+
+    void say_nothing_is_wrong(const OpenedInput& input, bool has_notes) const {
+        const std::string content = content_text(input);
+        const bool is_partial = std::ranges::any_of(
+            input.snapshots(), [&](SnapshotId snapshot) { return input.store().count(snapshot, "problems") > 0; });
+        if (content.empty())
+            say(is_partial ? "Cannot tell what went wrong: the input could not be read in full."
+                           : "Found no RDMA error in the input.");
+        else
+            say(fmt::format("Found nothing wrong in {}({}). `rdmascope list` shows them.",
+                            is_partial ? "the part that could be read " : "the input ", content));
+        if (has_notes)
+            print_line();
+    }
+
+    static void count_notes(std::span<const Explanation> notes) {
+        std::vector<Explanation> others;
+        std::uint64_t flushes = 0;
+        for (const Explanation& note : notes) {
+            flushes += note.flushes;
+            if (note.flushes == 0)
+                others.push_back(note);
+        }
+        if (flushes > 0)
+            say(fmt::format("Not listed: {} with no error of {} own. A flush follows an error, and is never the cause.",
+                            count_of(flushes, "flushed request"), flushes == 1 ? "its" : "their"));
+        if (!others.empty())
+            say(fmt::format("Notes, which --all shows: {}.", tally_text(others)));
+    }
+
+    std::string input_ = "-";
+    bool all_ = false;
+    bool json_ = false;
+    ImportOptions options_;
+};
+
+} // namespace
 
 CommandInfo explain_command() {
-    return {};
+    return {"explain", "Say in words what went wrong",
+            "dmesg | rdmascope explain\n"
+            "rdmascope explain slurm-4711.out\n"
+            "rdmascope explain /var/crash/202601311200/dump.202601311200",
+            make_command<ExplainCommand>};
 }
 
 } // namespace rdmascope

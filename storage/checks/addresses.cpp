@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "checks/snapshot_index.h"
-#include "model/device.h"
+
+#include <fmt/format.h>
 
 namespace rdmascope {
 namespace {
@@ -38,27 +39,34 @@ std::string address_text(std::string_view address) {
     return std::string(address.substr(is_ipv4 ? mapped_prefix.size() : 0));
 }
 
-void each_own_address(const Store& store, SnapshotId snapshot,
+void each_own_address(const Store& store, const std::vector<SnapshotId>& snapshots,
                       const std::function<void(const std::string&, const Place&)>& visit) {
-    const auto offer = [&](const std::string& address, const Text& device, Number port) {
+    // Each query gives snapshot, device and port first.
+    const auto offer = [&](const std::string& address, const Query& row) {
         if (!address.empty())
-            visit(address, {snapshot, device.value_or(""), port});
+            visit(address,
+                  {static_cast<SnapshotId>(number_of(row[0]).value_or(0)), to_text(row[1]), number_of(row[2])});
     };
-    store.each<Gid>(snapshot, [&](const Gid& gid) { offer(port_address(gid.gid, {}), gid.device, gid.port); });
-    store.each<Port>(snapshot, [&](const Port& port) {
+    const auto select = [&](const char* columns, const char* table, const std::vector<SnapshotId>& ids) {
+        return store.query(fmt::format(
+            "SELECT DISTINCT snapshot, device, port, {} FROM {} WHERE snapshot IN ({}) AND device IS NOT NULL", columns,
+            table, fmt::join(ids, ", ")));
+    };
+    for (Query row = select("gid", "gids", snapshots); row.next();)
+        offer(port_address(text_of(row[3]), {}), row);
+    for (Query row = select("lid, lmc", "ports", snapshots); row.next();) {
         constexpr std::uint64_t largest_lmc = 7;
-        const std::uint64_t lids = port.lid > 0U ? 1U << std::min(port.lmc.value_or(0), largest_lmc) : 0;
-        for (std::uint64_t i = 0; i < lids; ++i)
-            offer(port_address({}, port.lid.value_or(0) + i), port.device, port.port);
-    });
-    if (store.count(snapshot, "gids") > 0)
-        return;
-    store.each<ConnectionId>(
-        snapshot, [&](const ConnectionId& id) { offer(address_in(id.src_addr.value_or("")), id.device, id.port); },
-        "device IS NOT NULL");
-    Query row = store.query("SELECT DISTINCT sgid, slid, device, port FROM qps WHERE snapshot = ?", {snapshot});
-    while (row.next())
-        offer(port_address(text_of(row[0]), number_of(row[1])), text_of(row[2]), number_of(row[3]));
+        const std::uint64_t lid = number_of(row[3]).value_or(0);
+        const std::uint64_t count = lid > 0 ? 1U << std::min(number_of(row[4]).value_or(0), largest_lmc) : 0;
+        for (std::uint64_t i = 0; i < count; ++i)
+            offer(port_address({}, lid + i), row);
+    }
+    std::vector<SnapshotId> without_gids = snapshots;
+    std::erase_if(without_gids, [&](SnapshotId snapshot) { return store.count(snapshot, "gids") > 0; });
+    for (Query row = select("src_addr", "cm_ids", without_gids); row.next();)
+        offer(address_in(to_text(row[3])), row);
+    for (Query row = select("sgid, slid", "qps", without_gids); row.next();)
+        offer(port_address(text_of(row[3]), number_of(row[4])), row);
 }
 
 } // namespace rdmascope

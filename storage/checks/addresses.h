@@ -20,8 +20,8 @@ struct Place {
     Number port;
 };
 
-/// Calls `visit` with every address that the snapshot's own ports have.
-void each_own_address(const Store& store, SnapshotId snapshot,
+/// Calls `visit` with every address that the snapshots' own ports have.
+void each_own_address(const Store& store, const std::vector<SnapshotId>& snapshots,
                       const std::function<void(const std::string&, const Place&)>& visit);
 
 } // namespace rdmascope

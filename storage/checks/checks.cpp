@@ -2,6 +2,8 @@
 
 #include "checks/rule.h"
 
+#include <fmt/format.h>
+
 namespace rdmascope {
 namespace {
 
@@ -24,46 +26,65 @@ void run_rules(StoreWriter& writer, Joins& joins, SnapshotId snapshot, std::span
     });
 }
 
-/// Other machines' snapshots in which a QP has failed or waits, with its peer in this one.
-std::vector<SnapshotId> snapshots_waiting_for(const Joins& joins, SnapshotId snapshot) {
-    const std::vector<SnapshotId> others = joins.hosts().of_other_machines(snapshot);
+/// Other machines' snapshots with a QP that has failed or is stuck for a reason that may lie in this one.
+std::set<SnapshotId> snapshots_waiting_for(Joins& joins, SnapshotId snapshot, const std::vector<SnapshotId>& others) {
+    std::set<SnapshotId> waiting;
     std::set<std::string> own;
-    if (!others.empty())
-        each_own_address(joins.store(), snapshot,
-                         [&](const std::string& address, const Place&) { own.insert(address); });
-    std::vector<SnapshotId> waiting;
-    for (const SnapshotId other : others) {
-        if (own.empty() || waiting.size() == most_renewed)
-            break;
-        Query row = joins.store().query(
-            "SELECT details ->> 'peer', NULL FROM findings WHERE snapshot = ?1 AND json_valid(details) UNION ALL "
-            "SELECT dgid, dlid FROM qps WHERE snapshot = ?1 AND sq_outstanding > 0",
-            {other});
-        bool waits = false;
-        while (!waits && row.next())
-            waits = own.contains(address_in(to_text(row[0]))) || own.contains(port_address({}, number_of(row[1])));
-        if (waits)
-            waiting.push_back(other);
-    }
+    each_own_address(joins.store(), {snapshot}, [&](const std::string& address, const Place&) { own.insert(address); });
+    if (own.empty())
+        return waiting;
+    Query row = joins.store().query(fmt::format("SELECT DISTINCT snapshot, details ->> 'peer' FROM findings WHERE "
+                                                "snapshot IN ({}) AND severity <> 'info' AND json_valid(details)",
+                                                fmt::join(others, ", ")));
+    while (waiting.size() < most_renewed && row.next())
+        if (own.contains(address_in(to_text(row[1]))))
+            waiting.insert(static_cast<SnapshotId>(number_of(row[0]).value_or(0)));
+    SnapshotIndex& index = joins.index(snapshot);
+    for (const QpEnd& qp : index.qps())
+        if (waiting.size() < most_renewed && qp.is_receiving() && index.receives_posted(qp) == 0U)
+            if (const auto peer = joins.peer_of(qp); peer && peer->qp != nullptr && peer->qp->is_sending())
+                waiting.insert(peer->snapshot);
+    waiting.erase(snapshot);
     return waiting;
+}
+
+void remove_cluster_findings(StoreWriter& writer, const std::vector<SnapshotId>& snapshots) {
+    for (const Rule& rule : cluster_rules()) {
+        const std::string condition = fmt::format("rule = '{}'", rule.name);
+        std::set<SnapshotId> holders;
+        for (Query row = writer.store().query(fmt::format("SELECT snapshot FROM findings WHERE snapshot IN ({}) AND {}",
+                                                          fmt::join(snapshots, ", "), condition));
+             row.next();)
+            holders.insert(static_cast<SnapshotId>(number_of(row[0]).value_or(0)));
+        for (const SnapshotId holder : holders)
+            remove_findings(writer, holder, condition);
+    }
 }
 
 } // namespace
 
 void run_checks(StoreWriter& writer, SnapshotId snapshot) {
     Joins joins(writer.store());
-    std::vector<SnapshotId> checked = snapshots_waiting_for(joins, snapshot);
-    if (const SnapshotId later = joins.hosts().next(snapshot))
-        checked.push_back(later);
-    checked.insert(checked.begin(), snapshot);
-    for (const SnapshotId one : checked) {
-        remove_findings(writer, one, "1");
-        run_rules(writer, joins, one, snapshot_rules());
+    remove_findings(writer, snapshot, "1");
+    run_rules(writer, joins, snapshot, snapshot_rules());
+
+    const std::vector<SnapshotId> others = joins.hosts().of_other_machines(snapshot);
+    std::set<SnapshotId> renewed =
+        others.empty() ? std::set<SnapshotId>() : snapshots_waiting_for(joins, snapshot, others);
+    // Snapshots arrive in any order, and rules look back over two.
+    const std::vector<SnapshotId> later = joins.hosts().after(snapshot);
+    renewed.insert(later.begin(), later.begin() + std::min<std::ptrdiff_t>(std::ssize(later), 2));
+    for (const SnapshotId other : renewed) {
+        std::optional<Joins> fresh;
+        remove_findings(writer, other, "1");
+        run_rules(writer, joins.is_full() ? fresh.emplace(writer.store()) : joins, other, snapshot_rules());
     }
-    for (const SnapshotId other : joins.hosts().of_other_machines(snapshot))
-        for (const Rule& rule : cluster_rules())
-            remove_findings(writer, other, fmt::format("rule = '{}'", rule.name));
-    run_rules(writer, joins, snapshot, cluster_rules());
+
+    const char* any_alarm = "SELECT 1 FROM findings WHERE snapshot = ? AND severity <> 'info'";
+    if (!renewed.empty() || writer.store().query(any_alarm, {snapshot}).next()) {
+        remove_cluster_findings(writer, others);
+        run_rules(writer, joins, snapshot, cluster_rules());
+    }
 }
 
 } // namespace rdmascope

@@ -136,9 +136,8 @@ Report first_error_report(Inspection& inspection, const FirstError& error, Diagn
                               {"vendor_err", sql_value(completion.vendor_err)},
                               {"flushes", sql_value(error.failure.flushes)},
                               {"repeats", sql_value(error.failure.repeats)},
-                              {"host", sql_value(completion.host)},
-                              {"time", sql_value(completion.time)},
                               {"peer", sql_value(known(peer_address(error)))}}};
+    report.place_at(completion, completion.host, completion.time);
     if (!error.failure.is_request)
         report.evidence.push_back(link_to(error.completion, "completion: " + completion_text(completion)));
     if (error.request)

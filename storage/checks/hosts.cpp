@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "checks/snapshot_index.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace rdmascope {
@@ -27,42 +28,27 @@ Real Hosts::seconds_between(SnapshotId first, SnapshotId second) const {
     return from.time && to.time ? *to.time - *from.time : Real();
 }
 
-SnapshotId Hosts::neighbour(SnapshotId snapshot, bool later) const {
-    const Moment& own = moments_.at(snapshot);
-    const auto precedes = [&](const Moment& a, const Moment& b) {
-        const bool is_before = std::pair(a.time, a.info.id) < std::pair(b.time, b.info.id);
-        return &a != &b && is_before == later;
-    };
-    const Moment* nearest = nullptr;
-    for (const auto& [id, moment] : moments_)
-        if (moment.machine == own.machine && precedes(own, moment) && (!nearest || precedes(moment, *nearest)))
-            nearest = &moment;
-    if (nearest == nullptr)
-        return 0;
-    const Real gap = seconds_between(snapshot, nearest->info.id);
-    if (!gap || !own.info.uptime || !nearest->info.uptime)
-        return nearest->info.id;
-    const double ran = *nearest->info.uptime - *own.info.uptime;
+bool Hosts::is_same_boot(SnapshotId first, SnapshotId second) const {
+    const Real gap = seconds_between(first, second);
+    const Real& from = info(first).uptime;
+    const Real& to = info(second).uptime;
+    if (!gap || !from || !to)
+        return true;
     constexpr double clock_slack = 60;
-    const bool rebooted = ran * *gap < 0 || std::abs(ran - *gap) > clock_slack;
-    return rebooted ? 0 : nearest->info.id;
+    return (*to - *from) * *gap >= 0 && std::abs(*to - *from - *gap) <= clock_slack;
 }
 
-SnapshotId Hosts::previous(SnapshotId snapshot) const {
-    return neighbour(snapshot, false);
-}
-
-SnapshotId Hosts::next(SnapshotId snapshot) const {
-    return neighbour(snapshot, true);
-}
-
-SnapshotId Hosts::a_second_before(SnapshotId snapshot) const {
-    constexpr int most_steps = 100;
-    SnapshotId before = previous(snapshot);
-    for (int step = 0; before != 0 && step < most_steps; ++step, before = previous(before))
-        if (seconds_between(before, snapshot) >= 1.0)
-            return before;
-    return 0;
+std::vector<SnapshotId> Hosts::neighbours(SnapshotId snapshot, bool later) const {
+    const Moment& own = moments_.at(snapshot);
+    const auto precedes = [&](SnapshotId a, SnapshotId b) {
+        return a != b && (std::pair(moments_.at(a).time, a) < std::pair(moments_.at(b).time, b)) == later;
+    };
+    std::vector<SnapshotId> found;
+    for (const auto& [id, moment] : moments_)
+        if (moment.machine == own.machine && precedes(snapshot, id) && is_same_boot(snapshot, id))
+            found.push_back(id);
+    std::sort(found.begin(), found.end(), precedes);
+    return found;
 }
 
 std::vector<SnapshotId> Hosts::of_other_machines(SnapshotId snapshot) const {

@@ -14,11 +14,12 @@ public:
 
     const Snapshot& info(SnapshotId snapshot) const { return moments_.at(snapshot).info; }
 
-    /// The same machine's neighbouring snapshots of the same boot; 0 if there is none.
-    SnapshotId previous(SnapshotId snapshot) const;
-    SnapshotId next(SnapshotId snapshot) const;
-    /// The nearest of the previous ones that is known to be a second or more older.
-    SnapshotId a_second_before(SnapshotId snapshot) const;
+    /// Equal for the snapshots of one machine.
+    const std::string& machine(SnapshotId snapshot) const { return moments_.at(snapshot).machine; }
+
+    /// The same machine's other snapshots of the same boot, the nearest first.
+    std::vector<SnapshotId> before(SnapshotId snapshot) const { return neighbours(snapshot, false); }
+    std::vector<SnapshotId> after(SnapshotId snapshot) const { return neighbours(snapshot, true); }
 
     /// For each other machine, its snapshot nearest in time.
     std::vector<SnapshotId> of_other_machines(SnapshotId snapshot) const;
@@ -33,7 +34,8 @@ private:
         Real time;
     };
 
-    SnapshotId neighbour(SnapshotId snapshot, bool later) const;
+    bool is_same_boot(SnapshotId first, SnapshotId second) const;
+    std::vector<SnapshotId> neighbours(SnapshotId snapshot, bool later) const;
 
     std::map<SnapshotId, Moment> moments_;
 };

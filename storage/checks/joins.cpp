@@ -36,10 +36,12 @@ SnapshotIndex& Joins::index(SnapshotId snapshot) {
     return indexes_.try_emplace(snapshot, store_, snapshot).first->second;
 }
 
-void Joins::add_addresses(SnapshotId snapshot, Directory& directory) const {
-    each_own_address(store_, snapshot, [&](const std::string& address, const Place& place) {
+void Joins::add_addresses(const std::vector<SnapshotId>& snapshots, Directory& directory) const {
+    each_own_address(store_, snapshots, [&](const std::string& address, const Place& place) {
         std::vector<Place>& owners = directory[address];
-        const auto is_same = [&](const Place& old) { return old.snapshot == snapshot && old.device == place.device; };
+        const auto is_same = [&](const Place& old) {
+            return old.snapshot == place.snapshot && old.device == place.device;
+        };
         if (std::none_of(owners.begin(), owners.end(), is_same))
             owners.push_back(place);
     });
@@ -48,13 +50,12 @@ void Joins::add_addresses(SnapshotId snapshot, Directory& directory) const {
 std::vector<Place> Joins::places(SnapshotId seen_from, const std::string& address) {
     const auto [own, own_is_new] = own_addresses_.try_emplace(seen_from);
     if (own_is_new)
-        add_addresses(seen_from, own->second);
+        add_addresses({seen_from}, own->second);
     if (const auto found = own->second.find(address); found != own->second.end())
         return found->second;
     const auto [others, others_are_new] = other_addresses_.try_emplace(seen_from);
     if (others_are_new)
-        for (const SnapshotId other : hosts_.of_other_machines(seen_from))
-            add_addresses(other, others->second);
+        add_addresses(hosts_.of_other_machines(seen_from), others->second);
     const auto found = others->second.find(address);
     return found == others->second.end() ? std::vector<Place>() : found->second;
 }

@@ -37,7 +37,7 @@ private:
     static constexpr std::size_t most_indexes = 32;
     using Directory = std::map<std::string, std::vector<Place>>;
 
-    void add_addresses(SnapshotId snapshot, Directory& directory) const;
+    void add_addresses(const std::vector<SnapshotId>& snapshots, Directory& directory) const;
     std::vector<Peer> candidates(SnapshotId seen_from, const std::string& address, Number qpn);
 
     const Store& store_;

@@ -15,6 +15,15 @@ Subject subject_of(const QpEnd& qp) {
     return {known(qp.device), qp.port, qp.qpn};
 }
 
+void Report::place_at(const Row& logged, const Text& host, const Text& time) {
+    if (logged.line) {
+        origin = logged.origin;
+        line = logged.line;
+    }
+    details.emplace_back("host", sql_value(host));
+    details.emplace_back("time", sql_value(time));
+}
+
 void Inspection::run(const Rule& rule) {
     rule_ = rule.name;
     reported_ = 0;
@@ -46,6 +55,8 @@ void Inspection::report(Report report) {
     row.summary = std::move(report.summary);
     row.advice = std::move(report.advice);
     row.evidence = evidence_json(report.evidence);
+    row.origin = std::move(report.origin);
+    row.line = report.line;
     row.details = std::move(report.details);
     std::erase_if(row.details, [](const auto& detail) { return is_null(detail.second); });
     findings_.add(row);
@@ -58,8 +69,16 @@ Failures& Inspection::failures() {
 }
 
 SnapshotIndex* Inspection::earlier() {
-    const SnapshotId before = hosts().a_second_before(snapshot_);
-    return before == 0 ? nullptr : &joins_.index(before);
+    for (const SnapshotId before : history_)
+        if (hosts().seconds_between(before, snapshot_) >= 1.0)
+            return &joins_.index(before);
+    return nullptr;
+}
+
+std::string Inspection::since(SnapshotId before) const {
+    const Real gap = hosts().seconds_between(before, snapshot_);
+    return gap > 0.0 ? fmt::format("in the {} since snapshot {}", duration_text(gap.value_or(0)), before)
+                     : fmt::format("since snapshot {}", before);
 }
 
 RowLink Inspection::link(std::string_view role, const QpEnd& qp) const {

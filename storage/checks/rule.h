@@ -28,6 +28,11 @@ struct Report {
     std::vector<RowLink> evidence; ///< The most telling row first.
     NamedValues details;           ///< For scripts. `cause` tells a rule's cases apart. Nulls are dropped.
     const char* rule = nullptr;    ///< If not that of the rule that is running.
+    Text origin;
+    Number line;
+
+    /// Notes where and when a row was logged, by which `explain` puts the first error first.
+    void place_at(const Row& logged, const Text& host, const Text& time);
 };
 
 class Inspection;
@@ -45,7 +50,8 @@ std::span<const Rule> cluster_rules();
 class Inspection {
 public:
     Inspection(Joins& joins, SnapshotId snapshot, Sink& findings)
-        : joins_(joins), snapshot_(snapshot), index_(joins.index(snapshot)), findings_(findings) {}
+        : joins_(joins), snapshot_(snapshot), index_(joins.index(snapshot)), findings_(findings),
+          history_(joins.hosts().before(snapshot)) {}
 
     void run(const Rule& rule);
     void report(Report report);
@@ -67,8 +73,12 @@ public:
 
     Failures& failures();
 
-    /// The same machine at least a second before, in the same boot; null if the store has no such snapshot.
+    /// The same machine's earlier snapshots of the same boot, the nearest first.
+    const std::vector<SnapshotId>& history() const { return history_; }
+    /// The nearest of them that is known to be a second or more older; null if there is none.
     SnapshotIndex* earlier();
+    /// "in the 40 s since snapshot 2"
+    std::string since(SnapshotId before) const;
 
     /// With its host and snapshot, if it is in another.
     std::string name_of(const QpEnd& qp) const { return qp_name_from(hosts(), snapshot_, qp); }
@@ -80,6 +90,7 @@ private:
     SnapshotId snapshot_;
     SnapshotIndex& index_;
     Sink& findings_;
+    std::vector<SnapshotId> history_;
     std::optional<Failures> failures_;
     const char* rule_ = "";
     std::uint64_t reported_ = 0;

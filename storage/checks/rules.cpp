@@ -6,34 +6,70 @@ namespace rdmascope {
 
 using Check = void(Inspection&);
 
+Check check_firmware_health, check_command_timeout, check_command_failed, check_iommu_fault;
 Check check_remote_access, check_local_protection, check_length, check_retry_exceeded, check_rnr_exceeded,
-    check_other_errors;
-Check check_receiver_not_ready, check_cq_full, check_qp_in_error, check_stale_state;
+    check_completion_error;
+Check check_cq_full, check_receiver_not_ready, check_send_queue_full, check_srq_empty, check_async_event,
+    check_events_unconsumed, check_cursor_mismatch, check_qp_in_error, check_stale_state;
+Check check_port_down, check_pcie_degraded, check_ends_disagree, check_qkey_mismatch;
+Check check_no_progress, check_cq_not_polled, check_object_leak, check_counter_rising;
+Check check_packet_nak, check_bad_icrc, check_retransmission, check_congestion, check_receive_error;
+Check check_common_target, check_first_to_fail;
 Check check_hop_tables, check_user_mappings;
 
 std::span<const Rule> snapshot_rules() {
     static constexpr Rule rules[]{
+        // The adapter
+        {"firmware-health", check_firmware_health},
+        {"command-timeout", check_command_timeout},
+        {"command-failed", check_command_failed},
+        {"iommu-fault", check_iommu_fault},
         // The first error of each QP. The last of these takes what the others leave.
         {"remote-access", check_remote_access},
         {"local-protection", check_local_protection},
         {"length", check_length},
         {"retry-exceeded", check_retry_exceeded},
         {"rnr-exceeded", check_rnr_exceeded},
-        {"completion-error", check_other_errors},
+        {"completion-error", check_completion_error},
         // Addresses that an adapter or a process was given
         {"bad-hop-table", check_hop_tables},
         {"wrong-user-mapping", check_user_mappings},
         // Queues
         {"cq-full", check_cq_full},
         {"receiver-not-ready", check_receiver_not_ready},
+        {"send-queue-full", check_send_queue_full},
+        {"srq-empty", check_srq_empty},
+        {"async-event", check_async_event},
+        {"events-unconsumed", check_events_unconsumed},
+        {"cursor-mismatch", check_cursor_mismatch},
         {"qp-in-error", check_qp_in_error},
         {"stale-state", check_stale_state},
+        // Links and connections
+        {"port-down", check_port_down},
+        {"pcie-degraded", check_pcie_degraded},
+        {"ends-disagree", check_ends_disagree},
+        {"qkey-mismatch", check_qkey_mismatch},
+        // Across snapshots
+        {"no-progress", check_no_progress},
+        {"cq-not-polled", check_cq_not_polled},
+        {"object-leak", check_object_leak},
+        {"counter-rising", check_counter_rising},
+        // Packets
+        {"packet-nak", check_packet_nak},
+        {"bad-icrc", check_bad_icrc},
+        {"retransmission", check_retransmission},
+        {"congestion", check_congestion},
+        {"receive-error", check_receive_error},
     };
     return rules;
 }
 
 std::span<const Rule> cluster_rules() {
-    return {};
+    static constexpr Rule rules[]{
+        {"common-target", check_common_target},
+        {"first-to-fail", check_first_to_fail},
+    };
+    return rules;
 }
 
 } // namespace rdmascope

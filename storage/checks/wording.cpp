@@ -46,6 +46,16 @@ std::string qp_name(const QpEnd& qp) {
     return object_name(known(qp.device), "QP", qp.qpn);
 }
 
+std::string ring_name(const Ring& ring) {
+    static const std::map<std::string, std::pair<const char*, const char*>> owners{
+        {"send", {"QP", "send ring"}},    {"recv", {"QP", "receive ring"}}, {"srq", {"SRQ", "ring"}},
+        {"cq", {"CQ", "ring"}},           {"eq", {"EQ", "ring"}},           {"rcvhdr", {"context", "header ring"}},
+        {"sdma", {"SDMA engine", "ring"}}};
+    const auto found = owners.find(ring.queue.value_or(""));
+    const auto [owner, kind] = found == owners.end() ? std::pair("queue", "ring") : found->second;
+    return joined({object_name(ring.device, owner, ring.number), kind}, " ");
+}
+
 std::string process_name(const Text& comm, Number pid) {
     return joined({comm.value_or(""), object_name({}, "pid", pid)}, ", ");
 }

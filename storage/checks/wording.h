@@ -18,6 +18,8 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 /// "rxe0 CQ 11"; what is unknown is left out.
 std::string object_name(const Text& device, std::string_view kind, Number number);
 std::string qp_name(const QpEnd& qp);
+/// "rxe0 QP 24 send ring"
+std::string ring_name(const Ring& ring);
 /// "perftest, pid 412", or "ib_core" for the kernel.
 std::string process_name(const Text& comm, Number pid);
 /// "RDMA_WRITE of 64 bytes to 0x7f00 with rkey 0x1a2 (wr_id 0x7)"

@@ -1,10 +1,158 @@
-// PLACEHOLDER
 #include "export/html.h"
 
-namespace rdmascope {
+#include "checks/explanation.h"
+#include "checks/wording.h"
+#include "export/html_parts.h"
 
-std::string html_report(const Store&, const std::vector<SnapshotId>&) {
-    throw Failure("the HTML report is not written yet");
+#include <fmt/format.h>
+
+namespace rdmascope {
+namespace {
+
+using html::element;
+
+constexpr std::size_t most_explained = 60;
+constexpr std::size_t most_evidence = 8;
+constexpr std::size_t most_figures = 40;
+constexpr std::size_t most_rows = 300;
+
+class Page {
+public:
+    Page(const Store& store, const std::vector<SnapshotId>& snapshots)
+        : store_(store), snapshots_(snapshots), chosen_(fmt::format("IN ({})", fmt::join(snapshots, ", "))),
+          links_(store) {}
+
+    std::string body() {
+        const std::vector<Explanation> found = explanations(store_, snapshots_);
+        std::map<std::string, std::uint64_t> counts;
+        for (const Explanation& explanation : found)
+            counts[explanation.finding.severity.value_or("")] += explanation.count;
+        std::string page =
+            element("h1", "RDMA report") +
+            element("p",
+                    fmt::format("{}, {} and {} in {}. Made by rdmascope.", count_of(counts["error"], "error"),
+                                count_of(counts["warning"], "warning"), count_of(counts["info"], "note"),
+                                count_of(snapshots_.size(), "snapshot")),
+                    "soft");
+        page += html::table(select("id AS snapshot, source, host, kernel, taken_at, note", "snapshots", "id"));
+        std::string articles;
+        for (std::size_t i = 0; i < std::min(found.size(), most_explained); ++i)
+            articles += article(found[i]);
+        page += element("h2", "Findings") + (found.empty() ? element("p", "No rule found anything wrong.") : "");
+        page += (drawn_.empty() ? "" : html::legend()) + articles;
+        if (store_
+                .query(fmt::format("SELECT 1 FROM findings WHERE snapshot {} LIMIT 1 OFFSET {}", chosen_,
+                                   std::min(found.size(), most_explained)))
+                .next())
+            page += section("Every finding", "snapshot, severity, rule, summary", "findings",
+                            "ORDER BY severity <> 'error', severity <> 'warning'");
+        page += busiest_rings();
+        page += section("Devices", "snapshot, device, driver, firmware, hardware, node_guid, pci_address", "devices");
+        page += section("Ports", "snapshot, device, port, state, link_layer, rate, mtu, lid, netdev", "ports");
+        return page + section("What could not be read", "snapshot, kind, device, location, message", "problems");
+    }
+
+private:
+    Query select(const char* columns, const char* table, const char* snapshot = "snapshot",
+                 const char* order = "") const {
+        return store_.query(fmt::format("SELECT {} FROM {} WHERE {} {} {} LIMIT {}", columns, table, snapshot, chosen_,
+                                        order, most_rows));
+    }
+
+    std::string section(const char* title, const char* columns, const char* table, const char* order = "") const {
+        std::uint64_t count = 0;
+        for (const SnapshotId snapshot : snapshots_)
+            count += store_.count(snapshot, table);
+        if (count == 0)
+            return "";
+        return element("h2", title) + html::table(select(columns, table, "snapshot", order)) +
+               (count > most_rows
+                    ? element("p", fmt::format("The first {} of {}.", most_rows, count_of(count, "row")), "soft")
+                    : "");
+    }
+
+    std::string article(const Explanation& explanation) {
+        const Finding& finding = explanation.finding;
+        const char* severity = finding.severity == "error"     ? "error"
+                               : finding.severity == "warning" ? "warning"
+                                                               : "info";
+        std::string text = fmt::format(R"(<article class="{}">)", severity) +
+                           element("h3", fmt::format("{}: {}", severity, finding.rule.value_or(""))) +
+                           element("p", finding.summary.value_or("")) + "<dl>";
+        for (const auto& [label, note] : notes_on(store_, explanation))
+            text += element("dt", label) + element("dd", note);
+        text += "</dl>\n";
+        std::vector<RowLink> evidence = read_evidence(finding.evidence.value_or(""));
+        evidence.resize(std::min(evidence.size(), most_evidence));
+        for (const RowLink& link : evidence)
+            text += "<details>" + element("summary", link.label) + html::fields(store_, link.row) + "</details>\n";
+        for (const RowLink& link : finding.severity == "info" ? std::vector<RowLink>() : evidence)
+            text += figures_of(link);
+        return text + "</article>\n";
+    }
+
+    /// The rings of a queue, or the CQ's ring for a completion.
+    std::string figures_of(const RowLink& link) {
+        const std::string table = store_.table_of(link.row);
+        if (table == "rings")
+            return figure(link.snapshot, link.row);
+        if (drawn_.size() >= most_figures ||
+            (table != "qps" && table != "cqs" && table != "srqs" && table != "eqs" && table != "completions"))
+            return "";
+        std::string figures;
+        for (const RowLink& next : links_.of(link.snapshot, link.row))
+            if (store_.table_of(next.row) == (table == "completions" ? "cqs" : "rings"))
+                figures += figures_of(next);
+        return figures;
+    }
+
+    std::string figure(SnapshotId snapshot, RowId id) {
+        const auto ring = SnapshotIndex(store_, snapshot).load<Ring>(id);
+        if (!ring || drawn_.size() >= most_figures || !drawn_.emplace(snapshot, id).second)
+            return "";
+        return html::figure(store_, *ring);
+    }
+
+    std::string busiest_rings() {
+        constexpr int most_rings = 8;
+        const bool has_legend = !drawn_.empty();
+        std::string figures;
+        for (Query ring =
+                 store_.query(fmt::format("SELECT snapshot, id FROM rings WHERE snapshot {} AND used > 0 ORDER BY "
+                                          "1.0 * used / slots DESC LIMIT {}",
+                                          chosen_, most_rings));
+             ring.next();)
+            figures += figure(static_cast<SnapshotId>(number_of(ring[0]).value_or(0)),
+                              static_cast<RowId>(number_of(ring[1]).value_or(0)));
+        return figures.empty() ? ""
+                               : element("h2", has_legend ? "The fullest of the other rings" : "The fullest rings") +
+                                     (has_legend ? "" : html::legend()) + figures;
+    }
+
+    const Store& store_;
+    const std::vector<SnapshotId>& snapshots_;
+    std::string chosen_;
+    Links links_;
+    std::set<std::pair<SnapshotId, RowId>> drawn_;
+};
+
+} // namespace
+
+std::string html_report(const Store& store, const std::vector<SnapshotId>& snapshots) {
+    return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>RDMA report</title>
+<style>{}</style>
+</head>
+<body>
+{}</body>
+</html>
+)",
+                       html::style_sheet, Page(store, snapshots).body());
 }
 
 } // namespace rdmascope

@@ -21,7 +21,7 @@ Diagnosis diagnose(Inspection& inspection, const FirstError& error) {
 
 } // namespace
 
-void check_other_errors(Inspection& inspection) {
+void check_completion_error(Inspection& inspection) {
     for (const QpFailure& failure : inspection.failures().all()) {
         if (failure.is_reported || failure.is_only_flushes())
             continue;

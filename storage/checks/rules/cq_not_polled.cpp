@@ -1,0 +1,56 @@
+// The same completion is still the oldest unpolled one in a later snapshot.
+
+#include "checks/rule.h"
+
+#include <algorithm>
+
+namespace rdmascope {
+namespace {
+
+bool is_same_entry(const Completion& a, const Completion& b) {
+    return a.slot == b.slot && a.qpn == b.qpn && a.wr_id == b.wr_id && a.wqe_index == b.wqe_index &&
+           a.status == b.status;
+}
+
+/// A busy ring comes round to the same slot, and some programs give every request one id.
+bool cannot_be_a_later_lap(Inspection& inspection, const Stored<Completion>& oldest) {
+    const QpEnd* qp = inspection.joins().qp_of(oldest);
+    if (oldest.wqe_index || qp == nullptr)
+        return oldest.wqe_index.has_value();
+    const auto all = inspection.index().completions(*qp);
+    return all.size() > 1 && std::ranges::count(all, oldest.wr_id, &Completion::wr_id) == 1;
+}
+
+} // namespace
+
+void check_cq_not_polled(Inspection& inspection) {
+    SnapshotIndex* earlier = inspection.earlier();
+    if (earlier == nullptr)
+        return;
+    inspection.each<CompletionQueue>("pending > 0", [&](const Stored<CompletionQueue>& cq) {
+        const auto before = earlier->cq(cq.device, cq.cqn);
+        if (!before || before->pid != cq.pid || before->pending.value_or(0) == 0 || before->pending > cq.pending)
+            return;
+        const auto then = earlier->oldest_pending(cq.device, cq.cqn);
+        const auto now = inspection.index().oldest_pending(cq.device, cq.cqn);
+        if (!then || !now || !is_same_entry(*then, *now))
+            return;
+        const bool is_filling = cq.pending > before->pending && cannot_be_a_later_lap(inspection, *now);
+        const std::string name = object_name(cq.device, "CQ", cq.cqn);
+        const std::string owner = process_name(cq.comm, cq.pid);
+        inspection.report(
+            {.severity = is_filling ? Severity::warning : Severity::info,
+             .about = {.device = cq.device, .cqn = cq.cqn},
+             .summary = fmt::format("{}{} has not been polled {}: it holds {}{}.", name,
+                                    owner.empty() ? "" : " (" + owner + ")", inspection.since(earlier->snapshot()),
+                                    count_of(cq.pending.value_or(0), "completion"),
+                                    is_filling ? fmt::format(", up from {}", before->pending.value_or(0)) : ""),
+             .advice =
+                 "See where its owner is stuck. If it sleeps on a completion channel, it must arm the CQ and then "
+                 "poll once more before it waits.",
+             .evidence = {link_to(cq, "CQ: " + name), link_to(*now, "oldest: " + completion_text(*now)),
+                          link_to(*before, "before: " + name)}});
+    });
+}
+
+} // namespace rdmascope

@@ -1,0 +1,82 @@
+// The driver reported that the adapter's firmware failed, or that the adapter stopped answering.
+
+#include "base/text.h"
+#include "checks/tallies.h"
+#include "mlx5/syndromes.h"
+#include "model/fault.h"
+
+namespace rdmascope {
+namespace {
+
+std::string fault_text(const HealthReport& report) {
+    const bool is_mlx5 = report.family == "mlx5";
+    if (report.state == "unreadable")
+        return "reads from it return all ones, so it is gone from the PCIe bus; the syndromes in the log mean nothing";
+    if (report.state == "recovery_failed")
+        return "the driver could not bring it back after a fault";
+    if (report.syndrome > 0U) {
+        const Text meaning = is_mlx5 ? mlx5::explain_health_syndrome(report.syndrome.value_or(0)) : Text();
+        return fmt::format("{} (syndrome {}{})",
+                           meaning.value_or(report.description.value_or("its firmware reported a fault")),
+                           hex(report.syndrome.value_or(0)),
+                           report.ext_syndrome > 0U
+                               ? "; extended syndrome " + hex(report.ext_syndrome.value_or(0)) + " is not documented"
+                               : "");
+    }
+    if (const Text meaning = is_mlx5 && report.fatal_sensor ? mlx5::explain_fatal_sensor(*report.fatal_sensor) : Text())
+        return *meaning;
+    return report.state == "unresponsive" ? "its firmware stopped answering"
+                                          : report.description.value_or("its firmware reported a fault");
+}
+
+const char* advice_for(const HealthReport& report) {
+    constexpr std::uint64_t too_hot = 0x10;
+    if (report.state == "unreadable" || report.fatal_sensor == 1U || report.fatal_sensor == 2U)
+        return "Look for PCIe (AER) errors just before it, and check the slot, power and cooling. It may take a power "
+               "cycle to come back.";
+    if (report.family == "mlx5" && report.syndrome == too_hot)
+        return "Check the airflow over the adapter.";
+    return "Errors after this one follow from it. Save `devlink health dump show` for the vendor, reset the adapter, "
+           "and update its firmware.";
+}
+
+} // namespace
+
+void check_firmware_health(Inspection& inspection) {
+    std::map<std::pair<Text, Text>, Text> last_state;
+    inspection.each<HealthReport>("1", [&](const HealthReport& report) {
+        last_state[{report.host, report.device}] = report.state;
+    });
+    // A driver's first words often lack the syndrome, so an adapter's reports are told apart only by what they add.
+    std::map<std::pair<Text, Text>, Report> reports;
+    const auto add = [&](const Stored<HealthReport>& row, std::uint64_t count) {
+        const auto [entry, is_first] = reports.try_emplace({row.host, row.device});
+        Report& report = entry->second;
+        constexpr std::size_t most_told = 3;
+        if (report.evidence.size() == most_told)
+            return;
+        report.evidence.push_back(link_to(row, "health report: " + row.state.value_or("error")));
+        if (!is_first) {
+            report.summary += fmt::format(" Then {}.", fault_text(row));
+            report.advice = row.state == "unreadable" || row.syndrome > 0U ? advice_for(row) : report.advice;
+            return;
+        }
+        report.about = {inspection.index().device_called(row.device)};
+        report.summary =
+            fmt::format("{}{} failed: {}.{}", adapter_text(row.host, row.device),
+                        row.firmware ? " (firmware " + *row.firmware + ")" : "", fault_text(row), repeats_text(count));
+        report.advice = advice_for(row);
+        report.details = {{"cause", sql_value(row.state)}, {"syndrome", sql_value(row.syndrome)}};
+        report.place_at(row, row.host, row.time);
+    };
+    each_tally<HealthReport>(inspection, "state IS NOT 'recovered'", "host, device, state, syndrome, fatal_sensor",
+                             add);
+    for (auto& [adapter, report] : reports) {
+        const bool has_recovered = last_state[adapter] == "recovered";
+        report.severity = has_recovered ? Severity::warning : Severity::error;
+        report.summary += has_recovered ? " It has since recovered." : "";
+        inspection.report(std::move(report));
+    }
+}
+
+} // namespace rdmascope

@@ -1,0 +1,47 @@
+// A responder refused a request. The NAK goes to the QP that sent the request.
+
+#include "checks/flows.h"
+
+namespace rdmascope {
+namespace {
+
+struct Meaning {
+    const char* nak;
+    Severity severity;
+    const char* text;
+    const char* advice;
+};
+
+constexpr Meaning meanings[]{
+    {"RNR", Severity::warning, "it had no receive posted", "Have the receiver post more receives, or sooner."},
+    {"PSN_SEQUENCE", Severity::warning, "a packet before this one was lost or overtaken",
+     "Look for drops on the path; on RoCE, check PFC and ECN on every hop."},
+    {"REMOTE_ACCESS", Severity::error, "the request's key, range or access rights were wrong",
+     "Find the request with that PSN, and compare its rkey, address and length with the responder's regions."},
+    {"INVALID_REQUEST", Severity::error, "it could not take the request",
+     "Compare both ends' buffer sizes, access flags, read depth and MTU."},
+    {"REMOTE_OPERATION", Severity::error, "it could not carry out the request",
+     "Look on the responder for a local protection error or an IOMMU fault."},
+};
+
+constexpr Meaning other{"", Severity::error, "it refused the request", "Look at the responder's log."};
+
+} // namespace
+
+void check_packet_nak(Inspection& inspection) {
+    each_flow(inspection, "nak IS NOT NULL", "nak",
+              [&](const Stored<Packet>& first, std::uint64_t count, Report report) {
+                  const Meaning* meaning = &other;
+                  for (const Meaning& candidate : meanings)
+                      meaning = first.nak == candidate.nak ? &candidate : meaning;
+                  report.severity = meaning->severity;
+                  report.summary =
+                      fmt::format("{}: {}, the first {}. The responder says that {}.", flow_text(first),
+                                  count_of(count, first.nak.value_or("") + " NAK"), packet_place(first), meaning->text);
+                  report.advice = meaning->advice;
+                  report.details = {{"cause", sql_value(first.nak)}, {"count", sql_value(count)}};
+                  inspection.report(std::move(report));
+              });
+}
+
+} // namespace rdmascope
