@@ -134,8 +134,8 @@ private:
             say(is_partial ? "Cannot tell what went wrong: the input could not be read in full."
                            : "Found no RDMA error in the input.");
         else
-            say(fmt::format("Found nothing wrong in {}({}). `rdmascope list` shows them.",
-                            is_partial ? "the part that could be read " : "the input ", content));
+            say(fmt::format("Found nothing wrong in {}{}. `rdmascope list INPUT` shows what was read.", content,
+                            is_partial ? ", but part of the input could not be read" : ""));
         if (has_notes)
             print_line();
     }
@@ -149,8 +149,8 @@ private:
                 others.push_back(note);
         }
         if (flushes > 0)
-            say(fmt::format("Not listed: {} with no error of {} own. A flush follows an error, and is never the cause.",
-                            count_of(flushes, "flushed request"), flushes == 1 ? "its" : "their"));
+            say(fmt::format("Not listed: {}. A flush follows an error, and is never its cause.",
+                            count_of(flushes, "more flushed request")));
         if (!others.empty())
             say(fmt::format("Notes, which --all shows: {}.", tally_text(others)));
     }

@@ -23,13 +23,13 @@ Text look_up(std::span<const Meaning> meanings, std::uint64_t code) {
 
 /// A fault in address translation is one of these, plus a cause in the low three bits.
 constexpr Meaning translation_steps[]{
-    {0x10, "fetching a work request"},
+    {0x10, "the fetch of a work request"},
     {0x18, "an atomic operation"},
     {0x20, "an RDMA read"},
     {0x28, "access to a receive buffer"},
     {0x30, "access to a data buffer"},
     {0x38, "an RDMA write"},
-    {0x50, "gathering the data to send, or binding a window"},
+    {0x50, "a read of the data to send, or a window bind"},
     {0x60, "fetching a descriptor"},
     {0x78, "a fast registration"},
     {0xc0, "an RDMA write with immediate data"},

@@ -125,7 +125,7 @@ std::vector<std::pair<std::string, std::string>> notes_on(const Store& store, co
         is_of_completion ? SnapshotIndex(store, finding.snapshot).load<Completion>(evidence.front().row) : std::nullopt;
     const Text status = detail_text(finding, "status");
     const bool knows_cause = detail_text(finding, "cause").has_value();
-    const StatusGuide& guide = status_guide(status);
+    const StatusGuide guide = completion ? guide_for(*completion) : status_guide(status);
     const std::string vendor = completion ? vendor_error_text(*completion) : "";
     std::vector<std::pair<std::string, std::string>> notes{
         {"Where", place_text(store, finding, completion ? &*completion : nullptr)},

@@ -130,7 +130,7 @@ Report first_error_report(Inspection& inspection, const FirstError& error, Diagn
                   .about = {completion.device, error.qp ? Number(error.qp->port) : completion.port, completion.qpn,
                             completion.cqn},
                   .summary = summary_text(error, diagnosis),
-                  .advice = diagnosis.advice.empty() ? status_guide(completion.status).advice : diagnosis.advice,
+                  .advice = diagnosis.advice.empty() ? guide_for(completion).advice : diagnosis.advice,
                   .details = {{"cause", diagnosis.cause ? Value(diagnosis.cause) : Value()},
                               {"status", sql_value(completion.status)},
                               {"vendor_err", sql_value(completion.vendor_err)},

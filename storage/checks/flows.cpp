@@ -1,8 +1,16 @@
 #include "checks/flows.h"
 
+#include "base/text.h"
 #include "checks/tallies.h"
 
 namespace rdmascope {
+namespace {
+
+std::string end_text(const Text& address) {
+    return parse_number(address.value_or("")) ? "LID " + address.value_or("") : address_text(address.value_or(""));
+}
+
+} // namespace
 
 void each_flow(Inspection& inspection, const std::string& where, const std::string& split,
                const std::function<void(const Stored<Packet>&, std::uint64_t, Report)>& visit) {
@@ -29,9 +37,9 @@ std::uint64_t FlowSizes::of(const Packet& packet) {
 }
 
 std::string flow_text(const Packet& packet) {
-    const std::string to = joined({object_name({}, "QP", packet.qpn), address_text(packet.dst.value_or(""))}, " at ");
+    const std::string to = joined({object_name({}, "QP", packet.qpn), end_text(packet.dst)}, " at ");
     const std::string flow =
-        joined({packet.src ? "from " + address_text(*packet.src) : "", to.empty() ? "" : "to " + to}, " ");
+        joined({packet.src ? "from " + end_text(packet.src) : "", to.empty() ? "" : "to " + to}, " ");
     const std::string queue = object_name(packet.device, "context", packet.ctxt);
     return queue.empty() ? sentence_case(flow.empty() ? "packets" : flow) : joined({queue, flow}, ", ");
 }

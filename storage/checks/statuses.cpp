@@ -86,6 +86,31 @@ const StatusGuide& status_guide(const Text& status) {
     return general_guide;
 }
 
+StatusGuide guide_for(const Completion& completion) {
+    StatusGuide guide = status_guide(completion.status);
+    constexpr std::uint64_t pcie_fault_on_send = 0x51;
+    if (!is_real_error(completion.status))
+        return guide;
+    if (completion.reporter == "mlx5e") {
+        guide.usual_causes = "This is a queue of the Ethernet driver, which no application touches: the driver built a "
+                             "descriptor or mapped a buffer wrongly, often for one offload or packet shape only.";
+        guide.advice =
+            "Turn offloads off one at a time (`ethtool -K`: TSO, hardware GRO, XDP), and try a newer kernel. "
+            "Report it with this dump and `devlink health dump show`.";
+    } else if (completion.reporter == "DPDK") {
+        guide.usual_causes = "An mbuf lies outside the registered memory pools, was freed while it was queued, or has "
+                             "wrong lengths or offload flags.";
+        guide.advice = "Check where the mbufs of this queue come from, and that external memory is registered with "
+                       "rte_dev_dma_map.";
+    } else if (completion.vendor_err == pcie_fault_on_send && completion.family.value_or("mlx5") == "mlx5") {
+        guide.usual_causes = "With GPU memory, PCIe ACS or the IOMMU blocks the path between the adapter and the GPU. "
+                             "Otherwise the buffer was unmapped while it was in use.";
+        guide.advice = "Check ACS on the PCIe switches (`lspci -vvv | grep ACSCtl`), look for IOMMU faults in the "
+                       "kernel's log, and try the same transfer from host memory.";
+    }
+    return guide;
+}
+
 bool is_real_error(const Text& status) {
     return status && status != "SUCCESS" && status != "WR_FLUSH_ERR";
 }
@@ -100,7 +125,8 @@ std::string vendor_error_text(const Completion& completion) {
     std::string text = fmt::format("{:#x} ({})", code, code);
     if (!meaning)
         return text + (completion.family ? " is not documented for " + *completion.family : " is not documented");
-    text += (completion.family ? ": " : ", if this is an mlx5 adapter: ") + *meaning;
+    const bool is_sure = completion.family || completion.device.value_or("").starts_with("mlx5_");
+    text += (is_sure ? ": " : ", if this is an mlx5 adapter: ") + *meaning;
     if (const Number hardware = detail_number(completion, "hw_syndrome"); hardware > 0U && completion.family == "mlx5")
         if (const Text finer = mlx5::explain_hardware_syndrome(code, hardware.value_or(0)))
             text += fmt::format(". With hardware syndrome {:#x}: {}", hardware.value_or(0), *finer);

@@ -16,6 +16,9 @@ struct StatusGuide {
 /// For a status that has no guide of its own, or none at all, a general one.
 const StatusGuide& status_guide(const Text& status);
 
+/// The same, with narrower causes and advice where the queue's kind or the vendor code points to them.
+StatusGuide guide_for(const Completion& completion);
+
 /// An error, and not merely the flush that follows one.
 bool is_real_error(const Text& status);
 

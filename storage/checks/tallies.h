@@ -22,9 +22,13 @@ inline std::string repeats_text(std::uint64_t count) {
     return count > 1 ? fmt::format(" It happened {}.", count_of(count, "time")) : "";
 }
 
-/// "node02 mlx5_0", or `otherwise` if a log names neither.
+/// "node02 mlx5_0", or "The adapter at 0000:3b:00.0 on node02".
 inline std::string adapter_text(const Text& host, const Text& device, const char* otherwise = "The adapter") {
-    return device ? joined({host.value_or(""), *device}, " ") : otherwise + (host ? " on " + *host : "");
+    if (!device)
+        return otherwise + (host ? " on " + *host : "");
+    const bool is_pci_address = device->find(':') != std::string::npos;
+    return is_pci_address ? fmt::format("{} at {}{}", otherwise, *device, host ? " on " + *host : "")
+                          : joined({host.value_or(""), *device}, " ");
 }
 
 } // namespace rdmascope

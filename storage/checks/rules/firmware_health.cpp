@@ -32,8 +32,9 @@ std::string fault_text(const HealthReport& report) {
 const char* advice_for(const HealthReport& report) {
     constexpr std::uint64_t too_hot = 0x10;
     if (report.state == "unreadable" || report.fatal_sensor == 1U || report.fatal_sensor == 2U)
-        return "Look for PCIe (AER) errors just before it, and check the slot, power and cooling. It may take a power "
-               "cycle to come back.";
+        return "In a virtual machine, see whether the function was hot-unplugged. Otherwise look for PCIe (AER) errors "
+               "just "
+               "before it, and check the slot, power and cooling; it may take a power cycle.";
     if (report.family == "mlx5" && report.syndrome == too_hot)
         return "Check the airflow over the adapter.";
     return "Errors after this one follow from it. Save `devlink health dump show` for the vendor, reset the adapter, "
@@ -63,7 +64,7 @@ void check_firmware_health(Inspection& inspection) {
         }
         report.about = {inspection.index().device_called(row.device)};
         report.summary =
-            fmt::format("{}{} failed: {}.{}", adapter_text(row.host, row.device),
+            fmt::format("{}{} has a fault: {}.{}", adapter_text(row.host, row.device),
                         row.firmware ? " (firmware " + *row.firmware + ")" : "", fault_text(row), repeats_text(count));
         report.advice = advice_for(row);
         report.details = {{"cause", sql_value(row.state)}, {"syndrome", sql_value(row.syndrome)}};

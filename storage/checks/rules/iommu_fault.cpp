@@ -56,7 +56,7 @@ void report_faults(Inspection& inspection, const Faults& faults) {
                     : faults.error != nullptr || is_adapter     ? Severity::warning
                                                                 : Severity::info,
         .about = {device},
-        .summary = fmt::format("{}: the IOMMU refused its {}.{}", adapter_text(fault.host, device, "A device"), what,
+        .summary = fmt::format("{}: the IOMMU refused its {}.{}", adapter_text(fault.host, device, "The device"), what,
                                repeats_text(faults.count)),
         .advice =
             "A buffer was unmapped while the adapter still used it, or was never mapped. With GPU memory, set the "

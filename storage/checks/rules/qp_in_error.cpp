@@ -20,7 +20,8 @@ void report_flushes(Inspection& inspection, const QpFailure& failure) {
                                       at_peer->status.value_or("an error"));
         report.advice = "See the peer's finding.";
     } else {
-        report.summary += "What put it there is not in this input.";
+        const Text address = text_of(value_of(report.details, "peer"));
+        report.summary += "What put it there is not in this input" + (address ? "; its peer is " + *address : "") + ".";
     }
     // Software that logs a flush did not expect it.
     const bool is_all_there_is = failure.is_logged && !inspection.failures().has_real_error();
