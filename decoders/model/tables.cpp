@@ -8,6 +8,7 @@
 #include "model/hop_entry.h"
 #include "model/log.h"
 #include "model/packet.h"
+#include "model/packet_join.h"
 #include "model/queue_pair.h"
 #include "model/receive_context.h"
 #include "model/resource.h"
@@ -30,7 +31,8 @@ const std::vector<const Table*>& all_tables() {
         tables_of<Finding, Device, Port, Gid, PartitionKey, QueuePair, CompletionQueue, EventQueue, SharedReceiveQueue,
                   MemoryRegion, ProtectionDomain, UserContext, ConnectionId, Ring, WorkRequest, Completion, Event, Uar,
                   HopEntry, ReceiveContext, UserMapping, SendContext, SdmaEngine, SdmaDescriptor, HealthReport,
-                  CommandFailure, IommuFault, Packet, Counter, LogLine, TraceEvent, DriverFile, BareRecord, Problem>();
+                  CommandFailure, IommuFault, Packet, PacketJoin, Counter, LogLine, TraceEvent, DriverFile, BareRecord,
+                  Problem>();
     return tables;
 }
 

@@ -1,5 +1,6 @@
 #include "checks/checks.h"
 
+#include "checks/packet_joins.h"
 #include "checks/rule.h"
 
 #include <fmt/format.h>
@@ -64,6 +65,7 @@ void remove_cluster_findings(StoreWriter& writer, const std::vector<SnapshotId>&
 } // namespace
 
 void run_checks(StoreWriter& writer, SnapshotId snapshot) {
+    join_packets(writer, snapshot);
     Joins joins(writer.store());
     remove_findings(writer, snapshot, "1");
     run_rules(writer, joins, snapshot, snapshot_rules());

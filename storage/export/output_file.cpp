@@ -53,6 +53,8 @@ void OutputFile::finish() {
 }
 
 void OutputFile::fail() const {
+    if (errno == EPIPE) // the reader has seen enough
+        throw Cancelled();
     throw Failure(fmt::format("cannot write {}: {}", name_, std::strerror(errno)));
 }
 

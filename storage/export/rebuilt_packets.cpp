@@ -167,6 +167,8 @@ private:
                     findings_on(qp, {request.id, failure ? failure.mapped().id : request.id})};
         draft.path.headers.psn = psn.first.value_or(0);
         std::ranges::copy(message.unknown_operands(), std::back_inserter(draft.path.placeholders));
+        if (!request.first_psn && status != "SUCCESS" && (status || request.state == entry_state::outstanding))
+            draft.subject += ", perhaps never sent";
         if (!qp.type)
             draft.path.placeholders.emplace_back("QP type");
         if (job_.is_new(fmt::format("{} {} {} {}", name, request.slot.value_or(0), request.wqe_index.value_or(0),

@@ -1,7 +1,9 @@
-"""Packets that `export` rebuilds from the send queues, against those that tcpdump saw on the wire."""
+"""Packets that `export` and the extcap rebuild from send queues, against those that tcpdump saw on the wire."""
 
 from harness import debian, dumps, shell
 from harness.checks import LabTest, rdmascope, read_json
+from harness.live import boot_with_program
+from harness.soft_roce import Workload, bring_up, soft_roce_system
 
 FIELDS = ("ip.src", "ip.dst", "udp.length", "infiniband.bth.psn", "infiniband.bth.opcode", "infiniband.immdt")
 RETH = ("infiniband.reth.va", "infiniband.reth.r_key", "infiniband.reth.dmalen")
@@ -32,3 +34,43 @@ class RebuiltPackets(LabTest):
                 rdmascope("export", store.path, "-o", rebuilt)
                 self.assertEqual(set(), dissect(rebuilt, "_ws.malformed"))
                 self.assertEqual(wire, dissect(rebuilt, to_peers))
+
+    def test_datagrams_and_naks_equal_the_wire(self):
+        folder = dumps.staged_faults(debian.current_kernel(), every_form=True)
+        rebuilt = self.scratch() / "rebuilt.pcapng"
+        rdmascope("export", folder / "vmcore", "-o", rebuilt)
+        for kind in ("infiniband.deth && infiniband.bth.destqp > 1", "infiniband.aeth.syndrome == 0x62"):
+            with self.subTest(kind):
+                wire = dissect(folder / "roce.pcap", kind)
+                self.assertTrue(wire)
+                self.assertEqual(wire, dissect(rebuilt, kind))
+
+    def test_captured_writes_are_joined_to_their_requests(self):
+        folder = dumps.staged_faults(debian.current_kernel(), every_form=True)
+        store = self.imported(folder / "vmcore", folder / "roce.pcap")
+        self.assertEqual([], store.values("SELECT id FROM packets WHERE id NOT IN (SELECT packet FROM packet_joins)"))
+        agree = store.values(
+            "SELECT p.remote_addr = w.remote_addr AND p.dma_length = w.length FROM packet_joins "
+            "JOIN packets p ON p.id = packet JOIN work_requests w ON w.id = request WHERE p.dma_length IS NOT NULL"
+        )
+        self.assertEqual({1}, set(agree))
+
+
+class LiveExtcap(LabTest):
+    def test_a_series_sends_each_packet_once(self):
+        work = self.scratch()
+        with boot_with_program(soft_roce_system(debian.current_kernel(), work / "root"), work) as guest:
+            bring_up(guest)
+            workload = Workload(guest, seed=1)
+            workload.do("first-moment")
+            extcap = "rdmascope --extcap-interface rdmascope --capture --interval 0 --no-records"
+            self.assertEqual("", guest.run(f"{extcap} --count 2 --fifo live.pcapng 2>&1").strip())
+            guest.run("rdmascope capture -o one.rdmascope")
+            refusal = guest.attempt(f"su user -c '{extcap} --count 1 --fifo /dev/null' 2>&1")
+            guest.fetch(work / "fetched")
+        self.assertEqual(2, refusal[0])
+        self.assertIn("the queues cannot be read", refusal[1])
+        rdmascope("export", work / "fetched/one.rdmascope", "--frames", "rebuilt", "-o", work / "one.pcapng")
+        live, once = (shell.run("tshark", "-r", file, "-x") for file in (work / "fetched/live.pcapng", work / "one.pcapng"))
+        self.assertTrue(once)
+        self.assertEqual(once, live)
