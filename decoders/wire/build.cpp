@@ -137,6 +137,21 @@ Buffer extension_headers(const Headers& headers) {
     return out;
 }
 
+/// Wireshark marks a zero UDP checksum over IPv6 as an error. The ICRC does not cover it.
+void set_udp_checksum(Buffer& packet, const Parsed& parsed) {
+    const std::size_t udp = parsed.bth_offset - udp_size;
+    Buffer covered;
+    put(covered, parsed.headers.route.sgid);
+    put(covered, parsed.headers.route.dgid);
+    put(covered, packet.size() - udp, 4);
+    put(covered, next_is_udp, 4);
+    put(covered, Bytes(packet).subspan(udp));
+    const std::uint16_t sum = internet_checksum(covered);
+    const std::uint16_t checksum = sum == 0 ? 0xffff : sum;
+    packet[udp + 6] = checksum >> 8;
+    packet[udp + 7] = checksum;
+}
+
 } // namespace
 
 Buffer build_headers(const Headers& headers, std::size_t payload_size) {
@@ -156,7 +171,10 @@ Buffer build_packet(const Headers& headers, std::size_t payload_size, Bytes payl
     const std::optional<Parsed> parsed = parse(bytes, start_of(headers.route.transport));
     if (!parsed || parsed->payload_size != payload_size)
         throw std::logic_error("a packet was built with more payload than its headers can declare");
-    return completed(*parsed, std::move(bytes));
+    bytes = completed(*parsed, std::move(bytes));
+    if (headers.route.transport == Transport::roce_v2 && !is_ipv4(headers.route.dgid))
+        set_udp_checksum(bytes, *parsed);
+    return bytes;
 }
 
 Buffer completed(const Parsed& parsed, Buffer bytes) {

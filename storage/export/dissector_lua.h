@@ -22,7 +22,7 @@ local unknown_layout = ProtoExpert.new("rdmascope.unknown_layout",
 frame.experts = {unknown_layout}
 
 local function declare(field)
-    local label = field.path:match("[^.]*$")
+    local label = field.path:match("[^.]+$") or field.filter
     local make = ProtoField[field.type]
     if field.type == "string" or field.type == "bytes" then
         return make(field.filter, label, field.type == "string" and base.ASCII or base.NONE, field.meaning)

@@ -15,9 +15,9 @@ std::string sql_text(const std::string& text) {
     return fmt::format("CAST(x'{}' AS TEXT)", hex_bytes(as_bytes(text)));
 }
 
-/// The SQL for the QP, CQ or receive context that a view's rows belong to.
+/// The SQL for the device, QP, CQ or receive context that a view's rows belong to.
 std::string owner(const TableInfo& view, const std::string& column) {
-    if (view.name != "rings")
+    if (view.name != "rings" || column == "device")
         return view.column(column) ? column : "NULL";
     const char* queues = column == "qpn" ? "'send', 'recv'" : column == "cqn" ? "'cq'" : "'rcvhdr'";
     return fmt::format("iif(queue IN ({}), number, NULL)", queues);
@@ -74,11 +74,13 @@ std::string Scope::device_and_qp(const std::string& device, const std::string& q
                        selection_.qpn ? fmt::format("{} = {}", qpn, *selection_.qpn) : "1");
 }
 
-std::string Scope::about_finding(SnapshotId snapshot, const std::string& device, const std::string& number,
-                                 const char* column) const {
+std::string Scope::about_finding(SnapshotId snapshot, const TableInfo& view, const std::string& column) const {
+    // A finding about one QP also names its CQ, but is not about the other QPs there.
+    const bool is_narrower = column != "qpn" && view.column("qpn");
     return fmt::format(
-        "(ifnull({}, ''), {}) IN (SELECT ifnull(device, ''), {} FROM findings WHERE snapshot = {} AND {})", device,
-        number, column, snapshot, finding_condition());
+        "(ifnull({}, ''), {}) IN (SELECT ifnull(device, ''), {} FROM findings WHERE snapshot = {} AND {}{})",
+        owner(view, "device"), owner(view, column), column, snapshot, finding_condition(),
+        is_narrower ? " AND qpn IS NULL" : "");
 }
 
 /// A captured packet names only the QP that it goes to, and no device. It belongs to both of the QPs joined to it.
@@ -114,12 +116,11 @@ std::string Scope::condition(SnapshotId snapshot, const TableInfo& view, bool wi
         return "1";
     if (view.is_struct)
         return record_condition(snapshot);
-    const std::string device = view.column("device") ? "device" : "NULL";
-    std::string fits = device_and_qp(device, owner(view, "qpn"));
+    std::string fits = device_and_qp(owner(view, "device"), owner(view, "qpn"));
     if (selection_.finding) {
         std::vector<std::string> reasons;
         for (const char* column : {"qpn", "cqn", "ctxt"})
-            reasons.push_back(about_finding(snapshot, device, owner(view, column), column));
+            reasons.push_back(about_finding(snapshot, view, column));
         if (with_evidence)
             reasons.push_back(fmt::format("id IN ({})", fmt::join(evidence_, ",")));
         fits += fmt::format(" AND ({})", fmt::join(reasons, " OR "));

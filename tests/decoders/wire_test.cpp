@@ -1,4 +1,4 @@
-// The real tshark reads what we build in tests/app/wireshark_test.cpp; here, the parts agree with each other.
+// The real tshark reads what we build in tests/app/wireshark/; here, the parts agree with each other.
 
 #include "base/error.h"
 #include "base/text.h"

@@ -86,7 +86,8 @@ TEST_CASE("tshark dissects every transport in both containers") {
         const Scratch scratch;
         const std::string store = make_store(scratch, [&, &qp = qp](Sink& sink) { add_with_one_write(sink, qp); });
         for (const char* name : {"out.pcap", "out.pcapng"})
-            CHECK(tshark(exported(scratch, store, name), "!(" + trouble + ")", fields) == Lines{expected});
+            CHECK(tshark(exported(scratch, store, name), "!(" + trouble + ")", fields, {"-oudp.check_checksum:TRUE"}) ==
+                  Lines{expected});
         if (qp.transport != "OPA9B")
             CHECK(run_rdmascope({"query", scratch.path("out.pcap"), "SELECT icrc_ok FROM packets", "--json"}).out ==
                   "{\"icrc_ok\": 1}\n");
@@ -171,8 +172,7 @@ TEST_CASE("held packets keep their RHF and payload, and are filled up to their l
         sink.add(packet);
     });
     const std::string file = exported(scratch, store, "out.pcapng");
-    CHECK(tshark(file, "!(" + trouble + ")", "opa.bth.destqp opa.snc.rhf.rcvseq") ==
-          Lines{"0x000009 ", "0x000009 5"});
+    CHECK(tshark(file, "!(" + trouble + ")", "opa.bth.destqp opa.snc.rhf.rcvseq") == Lines{"0x000009 ", "0x000009 5"});
     CHECK(tshark(file, "frame contains \"xxxxxxxx\"", "frame.number") == Lines{"2"});
     CHECK(tshark(file, "frame.comment contains \"zeros stand in\"", "frame.number") == Lines{"1"});
 }

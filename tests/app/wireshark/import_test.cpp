@@ -84,7 +84,8 @@ void compare_with_tshark(const std::string& file) {
         {"iif(imm IS NULL, NULL, printf('%08x', imm))", "ib.immdt"},
         {"syndrome", "ib.aeth.syndrome"},
         {"msn", "ib.aeth.msn"},
-        {"(icrc & 255) << 24 | (icrc >> 8 & 255) << 16 | (icrc >> 16 & 255) << 8 | icrc >> 24", "ib.invariant.crc"},
+        {"(icrc % 256 << 24) + ((icrc >> 8) % 256 << 16) + ((icrc >> 16) % 256 << 8) + (icrc >> 24)",
+         "ib.invariant.crc"},
         {"vlan", "vlan.id"}};
     // InfiniBand packets can carry IP as their data.
     const std::vector<std::pair<std::string, std::string>> roce_columns{
@@ -104,7 +105,9 @@ void compare_with_tshark(const std::string& file) {
             for (std::string& line : *side)
                 for (const std::string& cell : split(std::exchange(line, ""), ' '))
                     line += normal(cell) + ' ';
-        CHECK(found == expected);
+        REQUIRE(found.size() == expected.size());
+        for (std::size_t i = 0; i < found.size(); ++i)
+            REQUIRE(found[i] == expected[i]);
     };
     compare(columns, "1", "infiniband.bth");
     compare(roce_columns, "transport = 'RoCEv2'", "infiniband.bth && udp.dstport == 4791");
