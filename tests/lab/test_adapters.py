@@ -1,40 +1,141 @@
-"""A dump in which the real mlx5, hns and hfi1 drivers built their queues, against the drivers' own polling."""
+"""A dump in which the real mlx5, hns and hfi1 drivers built their queues, against what those drivers say of them."""
+
+import re
+import struct
 
 from harness import adapters, debian
-from harness.checks import LabTest, read_json, slow
+from harness.checks import LabTest, rdmascope, read_json, slow
+from harness.shell import run
+
+# The first fields of what Linux 6.1 gives `rdma -r` for an hns QP.
+RAW_QP_FIELDS = (
+    "qp_st err_type check_flg srq_en srqn qkey_xrcd tx_cqn rx_cqn sq_producer_idx sq_consumer_idx rq_record_en "
+    "rq_producer_idx rq_consumer_idx sq_shift rqws rq_shift sge_shift sq_hop_num rq_hop_num sge_hop_num"
+).split()
+
+
+def filtered_copy(vmcore, folder):
+    """makedumpfile believes the phys_base in the second block of the header, which QEMU gets wrong."""
+    image = bytearray(vmcore.read_bytes())
+    struct.pack_into("<q", image, 4096, int(re.search(rb"NUMBER\(phys_base\)=(-?\d+)", image)[1]))
+    (folder / "whole").write_bytes(image)
+    run("makedumpfile", "-l", "-d", "31", "whole", "vmcore", cwd=folder)
+    return folder / "vmcore"
 
 
 @slow
 class StandInAdapters(LabTest):
     @classmethod
     def setUpClass(cls):
-        folder = adapters.staged_adapters(debian.current_kernel())
-        cls.truths = {family: read_json(folder / f"{family}.json") for family in adapters.FAMILIES}
-        cls.store = cls.imported(folder / "vmcore")
+        cls.folder = adapters.staged_adapters(debian.current_kernel())
+        cls.truths = {path.stem: read_json(path) for path in cls.folder.glob("*.json")}
+        cls.store = cls.imported(cls.folder / "vmcore")
+
+    def each(self, kind):
+        found = [item for truth in self.truths.values() for item in truth.get(kind, [])]
+        self.assertTrue(found)
+        return found
+
+    def printed(self, name):
+        return (self.folder / "driver-output" / name).read_text()
 
     def test_queues_equal_polling(self):
         for family, truth in self.truths.items():
             with self.subTest(family):
                 self.assert_queues(self.store, truth)
 
+    def test_everything_could_be_read(self):
+        self.assertEqual([], self.store.select("problems"))
+
+    def test_shared_receive_queues_give_their_receives_in_order(self):
+        for srq in self.each("srqs"):
+            (qp,) = self.store.select("qps", device=srq["dev"], qpn=srq["qpn"])
+            found = self.store.select("work_requests", "seq", device=srq["dev"], srqn=qp["srqn"], state="outstanding")
+            self.assertEqual(srq["outstanding_recvs"], [request["wr_id"] for request in found])
+
     def test_pending_events(self):
-        for eq in (eq for truth in self.truths.values() for eq in truth["eqs"]):
+        for eq in self.each("eqs"):
             expected = [{"object": e["object"]} for e in eq["pending"]] if eq.get("kind") == "CEQ" else eq["pending"]
             found = self.store.select("events", "seq", device=eq["dev"], eqn=eq["eqn"], state="pending")
             self.assert_rows(expected, found, f"{eq['dev']} EQ {eq['eqn']}")
 
+    def test_mlx5_registers_are_shared_in_the_kernel_and_not_by_the_old_library(self):
+        for qp in self.truths["mlx5"]["qps"]:
+            (uar,) = self.store.select("uars", device=qp["dev"], qpn=qp["qpn"])
+            user_kind = "static" if "static-bfreg" in qp["scenario"] else "dynamic"
+            self.assertEqual(user_kind if qp["user"] else "kernel", uar["allocation"])
+            self.assertEqual(not qp["user"], uar["shared_with"] is not None)
+
+    def test_hns_contexts_equal_what_the_mailbox_returned(self):
+        stored = {tuple(row.values()) for row in self.store.rows(f"SELECT {','.join(RAW_QP_FIELDS)} FROM hns_roce_v2_qp_context")}
+        for name in ("hns-raw-qp.json", "hns1-raw-qp.json"):
+            for qp in read_json(self.folder / "driver-output" / name):
+                self.assertIn(struct.unpack_from(f"<{len(RAW_QP_FIELDS)}I", bytes(qp["data"])), stored)
+
+    def test_hns_attributes_equal_a_query(self):
+        self.assert_queue_pairs(self.store, self.truths["hns-user"], ["timeout"])
+
+    def test_hop_tables_have_the_staged_depths(self):
+        for qp in self.truths["hns"]["qps"]:
+            pages = self.store.select("hop_entries", device=qp["dev"], owner="qp", number=qp["qpn"], points_to="page")
+            self.assertEqual({qp["hops"]["sq"]}, {page["level"] for page in pages if page["region"] in ("sq", None)})
+        self.assertEqual({"qp", "cq", "srq", "srq_index", "mr"}, set(self.store.values("SELECT owner FROM hop_entries")))
+
+    def test_only_the_corrupted_hop_entries_are_blamed(self):
+        staged = {(qp["dev"], qp["qpn"]): qp["bad_hop"] for qp in self.truths["hns"]["qps"] if "bad_hop" in qp}
+        self.assertTrue(staged)
+        self.assertEqual(set(staged), {(f["device"], f["qpn"]) for f in self.store.select("findings", rule="bad-hop-table")})
+        found = {
+            (e["device"], e["number"]): {"region": e["region"], "page": e["page"], "right": e["expected"], "wrong": e["address"]}
+            for e in self.store.select("hop_entries", ok=0)
+        }
+        self.assertEqual(staged, found)
+
     def test_packets_that_wait_in_hfi1_contexts(self):
-        for context in self.truths["hfi1"]["contexts"]:
-            expected = [{column: packet[column] for column in ("opcode", "qpn", "psn")} for packet in context["pending"]]
+        for context in self.each("contexts"):
+            columns = ("opcode", "qpn", "psn", "rhf")
+            expected = [{c: p[c] for c in columns} | {"payload": bytes.fromhex(p["payload"])} for p in context["pending"]]
             found = self.store.select("packets", "seq", device=context["dev"], ctxt=context["ctxt"], state="pending")
             self.assert_rows(expected, found, f"context {context['ctxt']}")
 
-    def test_only_the_corrupted_hop_tables_are_blamed(self):
-        staged = {(qp["dev"], qp["qpn"]) for qp in self.truths["hns"]["qps"] if qp["scenario"] == "bad_hop"}
-        self.assertTrue(staged)
-        self.assertEqual(staged, {(f["device"], f["qpn"]) for f in self.store.select("findings", rule="bad-hop-table")})
+    def test_hfi1_contexts_equal_debugfs(self):
+        printed = re.findall(r"Rcd (\d+): RcvHdr cnt (\d+) entsize \d+ (\w+)", self.printed("hfi1-rcds.txt"))
+        modes = {"dma_rtail": "tail", "nodma_rtail": "sequence"}
+        expected = [{"ctxt": int(ctxt), "depth": int(count), "mode": modes[mode]} for ctxt, count, mode in printed]
+        self.assert_rows(expected, self.store.select("receive_contexts", "ctxt"), "receive contexts")
+
+    def test_sdma_descriptors(self):
+        for engine in self.each("sdma"):
+            expected = [{"address": d["addr"], "length": d["len"]} for d in engine["pending"]]
+            found = self.store.select("sdma_descriptors", "seq", engine=engine["engine"], state="pending")
+            self.assert_rows(expected, found, f"engine {engine['engine']}")
+        printed = [state.lower() for state in re.findall(r"^SDE \d+ CPU \d+ STE (\w+)", self.printed("hfi1-sdes.txt"), re.M)]
+        self.assertEqual(printed, self.store.values("SELECT state FROM sdma_engines ORDER BY engine"))
+
+    def test_credit_returns(self):
+        for credits in self.each("credits"):
+            expected = {column: credits[column] for column in ("hw_context", "fill", "free", "newly_freed")}
+            found = self.store.select("send_contexts", send_context=credits["index"])
+            self.assert_rows([expected], found, f"send context {credits['index']}")
 
     def test_only_the_context_mapped_from_a_bus_address_is_blamed(self):
-        staged = {c["ctxt"] for c in self.truths["hfi1"]["contexts"] if c["scenario"] == "bad_mapping"}
+        mapped = [context for context in self.each("contexts") if context["user"]]
+        staged = {context["ctxt"] for context in mapped if context["scenario"] == "bad_mapping"}
         self.assertTrue(staged)
         self.assertEqual(staged, {f["ctxt"] for f in self.store.select("findings", rule="wrong-user-mapping")})
+        for context in mapped:
+            queue = context["hdrq"]
+            expected = {"bus": queue["bus"], "physical": queue["phys"], "user_address": queue["user_va"]}
+            expected["mapped"] = queue["bus" if context["ctxt"] in staged else "phys"]
+            self.assert_rows([expected], self.store.select("user_mappings", ctxt=context["ctxt"], buffer="header_queue"), "")
+
+    def test_a_filtered_dump_lists_user_queues_and_says_how_to_keep_their_rings(self):
+        filtered = filtered_copy(self.folder / "vmcore", self.scratch())
+        store = self.imported(filtered)
+        for qp in self.each("qps"):
+            self.assertTrue(store.select("qps", device=qp["dev"], qpn=qp["qpn"]))
+            (ring,) = store.select("rings", device=qp["dev"], queue="send", number=qp["qpn"])
+            is_lost = qp["user"] and not qp["dev"].startswith("hfi1")
+            self.assertEqual("missing" if is_lost else "read", ring["state"])
+        self.assertEqual(store.table("hop_entries", ["id", "record"]), self.store.table("hop_entries", ["id", "record"]))
+        self.assertEqual(1, rdmascope("import", filtered, "-o", self.scratch() / "s").stderr.count("makedumpfile -d 23"))

@@ -59,10 +59,9 @@ void RingLog::add_events(EventQueue row, std::uint64_t stride, const std::functi
 
 void RingLog::finish() const {
     if (filtered_ > 0)
-        walk_.sink.problem(ProblemKind::missing, walk_.device,
-                           fmt::format("the dump's filter dropped user pages, and with them {} of the rings of "
-                                       "processes. To keep them next time, save dumps with makedumpfile -d 23.",
-                                       filtered_),
+        walk_.sink.problem(ProblemKind::missing, fmt::format("{} user rings of {}", filtered_, walk_.device),
+                           "the dump's filter dropped the memory of processes. To keep their rings next time, save "
+                           "dumps with makedumpfile -d 23.",
                            walk_.device);
 }
 

@@ -9,6 +9,15 @@ bool is_pending(const Completion& completion) {
     return completion.state == entry_state::pending;
 }
 
+/// A work queue that cannot be read gets its problem when its own turn comes.
+void name_request(const WorkQueue& queue, std::uint64_t slot, Completion& completion) try {
+    completion.wr_id = queue.wr_id(slot);
+    if (queue.opcode_at && completion.opcode.value_or("UMR") == "UMR")
+        if (const Text opcode = queue.opcode_at(slot))
+            completion.opcode = opcode;
+} catch (const Error&) {
+}
+
 History history_in(const ring::Contents<Completion>& contents) {
     const std::vector<Completion>& entries = contents.entries;
     if (entries.size() == contents.cursors.producer() && entries.size() < contents.cursors.slots)
@@ -133,10 +142,7 @@ void Settlement::settle(std::uint64_t ib_cq, Completion& completion) {
         const Number slot = is_pending(completion) ? queue.ledger->pending(*completion.wqe_index)
                                                    : queue.ledger->consumed(*completion.wqe_index);
         if (slot)
-            completion.wr_id = queue.wr_id(*slot);
-        if (slot && queue.opcode_at && completion.opcode.value_or("UMR") == "UMR")
-            if (const Text opcode = queue.opcode_at(*slot))
-                completion.opcode = opcode;
+            name_request(queue, *slot, completion);
     }
 }
 

@@ -83,8 +83,10 @@ void Qp::enrol(Settlement& settlement) const {
         known.send.wr_ids = qp_.member("sq.wrid");
         known.recv.wr_ids = qp_.member("rq.wrid");
     }
-    known.send.opcode_at = [self = *this](std::uint64_t slot) {
-        return send_request(self.memory("sq").read(slot * send_size, send_size), false).opcode;
+    known.send.opcode_at = [self = *this, ring = std::optional<QueueMemory>()](std::uint64_t slot) mutable {
+        if (!ring)
+            ring = self.memory("sq");
+        return send_request(ring->read(slot * send_size, send_size), false).opcode;
     };
     known.send.open([&] { return ledger(Side::send); });
     known.recv.open([&] { return ledger(Side::recv); });

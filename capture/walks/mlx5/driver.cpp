@@ -72,7 +72,7 @@ public:
         const Qp qp(ib_qp);
         qp.describe(row);
         qp.add_rings(walk_, settlement_, rings_, row);
-        uars_.add_qp(ib_qp);
+        uars_.add_qp(ib_qp, qp, row);
     }
 
     void finish() override {

@@ -103,13 +103,11 @@ void Qp::enrol(Settlement& settlement) const {
         known.send.wr_ids = qp_.member("sq.wrid");
         known.recv.wr_ids = qp_.member("rq.wrid");
     }
-    known.send.opcode_at = [self = *this](std::uint64_t slot) -> Text {
-        try {
-            const Text opcode = send_request(self.memory("sq").read(slot * block_size, block_size), {}).opcode;
-            return opcode == "UMR" ? self.registration_opcode(slot) : opcode;
-        } catch (const Error&) {
-            return std::nullopt;
-        }
+    known.send.opcode_at = [self = *this, ring = std::optional<QueueMemory>()](std::uint64_t slot) mutable {
+        if (!ring)
+            ring = self.memory("sq");
+        const Text opcode = send_request(ring->read(slot * block_size, block_size), Service::unknown).opcode;
+        return opcode == "UMR" ? self.registration_opcode(slot) : opcode;
     };
     known.send.open([&] { return send_ledger(); });
     known.recv.open([&] { return receive_ledger(); });

@@ -18,8 +18,8 @@ Links read_links(const QueueMemory& memory, std::uint64_t slots, std::uint64_t s
     return links;
 }
 
-/// All but the free list. Links give the order, as far as slots that were polled out of turn have not broken them.
-SharedSlots kernel_slots(const Links& links, std::uint64_t head, std::uint64_t tail) {
+/// All but the free list. The outstanding ones are linked in the order of posting; a completed one's link may be old.
+SharedSlots kernel_slots(const Links& links, const SharedQueue& queue, std::uint64_t head, std::uint64_t tail) {
     std::vector<bool> is_placed(links.size());
     for (std::uint64_t slot = head; slot != tail; slot = links[slot]) {
         if (slot >= links.size() || is_placed[slot])
@@ -27,18 +27,17 @@ SharedSlots kernel_slots(const Links& links, std::uint64_t head, std::uint64_t t
         is_placed[slot] = true;
     }
     is_placed[tail % links.size()] = true;
+    for (const std::uint64_t slot : queue.unpolled)
+        is_placed[slot] = true;
     std::vector<bool> is_followed(links.size());
     for (std::uint64_t slot = 0; slot < links.size(); ++slot)
         if (!is_placed[slot])
             is_followed[links[slot]] = true;
     SharedSlots found{{}, true};
-    for (const bool starts_only : {true, false}) {
-        for (std::uint64_t start = 0; start < links.size(); ++start) {
-            for (std::uint64_t slot = start; !is_placed[slot] && !(starts_only && is_followed[start]);
-                 slot = links[slot]) {
-                is_placed[slot] = true;
-                found.posted.push_back(slot);
-            }
+    for (std::uint64_t start = 0; start < links.size(); ++start) {
+        for (std::uint64_t slot = start; !is_followed[start] && !is_placed[slot]; slot = links[slot]) {
+            is_placed[slot] = true;
+            found.posted.push_back(slot);
         }
     }
     return found;
@@ -87,7 +86,7 @@ void add_srq(const Walk& walk, const Object& ib_srq, Settlement& settlement, Rin
         const History history = settlement.history(queue);
         SharedSlots slots;
         if (!is_user && history != History::none) {
-            slots = kernel_slots(links, srq["head"], srq["tail"]);
+            slots = kernel_slots(links, queue, srq["head"], srq["tail"]);
             ring.producer = srq["head"];
         } else if (is_user && history == History::whole && queue.cqs.size() <= 1 && row.type == "BASIC") {
             slots = user_slots(links, queue, user_doorbell(srq.member("db"), 0));

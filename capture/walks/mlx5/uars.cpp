@@ -1,6 +1,5 @@
 #include "walks/mlx5/uars.h"
 
-#include "base/text.h"
 #include "memory/containers.h"
 #include "walks/mlx5/buffers.h"
 
@@ -85,28 +84,30 @@ std::vector<std::uint64_t> dynamic_uars(const Object& ib_ucontext) {
     return {found.begin(), found.end()};
 }
 
+/// A QP with no send queue rings no doorbell.
+std::optional<Uar> register_of(const Object& ib_qp, const Qp& qp) {
+    if (qp.object()["sq.wqe_cnt"] == 0)
+        return std::nullopt;
+    return qp.is_user() ? user_register(ib_qp, qp.object()) : kernel_register(qp.object());
+}
+
 } // namespace
 
 void Uars::enrol(const Object& ib_qp, const Qp& qp) {
-    if (qp.object()["sq.wqe_cnt"] == 0)
-        return;
-    Uar row = qp.is_user() ? user_register(ib_qp, qp.object()) : kernel_register(qp.object());
-    row.device = walk_.device;
-    row.origin = hex(ib_qp.address());
-    row.qpn = ib_qp["qp_num"];
-    if (ib_qp["port"] != 0)
-        row.port = ib_qp["port"];
-    if (row.bf_register)
-        users_[{row.uar, row.bf_register}].push_back(ib_qp["qp_num"]);
-    by_qp_[ib_qp.address()] = std::move(row);
+    if (const auto row = register_of(ib_qp, qp); row && row->bf_register)
+        users_[{row->uar, row->bf_register}].push_back(ib_qp["qp_num"]);
 }
 
-void Uars::add_qp(const Object& ib_qp) const {
+void Uars::add_qp(const Object& ib_qp, const Qp& qp, const QueuePair& owner) const {
     constexpr std::size_t most_named = 16;
-    const auto known = by_qp_.find(ib_qp.address());
-    if (known == by_qp_.end())
+    const auto found = register_of(ib_qp, qp);
+    if (!found)
         return;
-    Uar row = known->second;
+    Uar row = *found;
+    row.device = walk_.device;
+    row.origin = owner.origin;
+    row.qpn = owner.qpn;
+    row.port = owner.port;
     if (const auto users = users_.find({row.uar, row.bf_register}); users != users_.end()) {
         row.users = users->second.size();
         std::size_t named = 0;

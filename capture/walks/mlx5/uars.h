@@ -16,7 +16,7 @@ public:
     /// Every QP must be enrolled before the first row is added.
     void enrol(const Object& ib_qp, const Qp& qp);
 
-    void add_qp(const Object& ib_qp) const;
+    void add_qp(const Object& ib_qp, const Qp& qp, const QueuePair& owner) const;
     /// The context's registers and pages that no QP is known to use.
     void add_context(const Object& ib_ucontext, UserContext& row) const;
 
@@ -24,7 +24,6 @@ private:
     using Register = std::pair<Number, Number>;
 
     const Walk& walk_;
-    std::map<std::uint64_t, Uar> by_qp_; ///< By the address of the ib_qp.
     std::map<Register, std::vector<std::uint64_t>> users_;
 };
 

@@ -66,6 +66,8 @@ def adapters_system(kernel: Kernel, root: Path) -> Initramfs:
         for path in (stand_in_module(family, kernel), *scripts):
             system.add_file(path, f"adapters/{family}/{path.name}")
     system.add_verbs_provider("hfi1verbs")
+    system.add_verbs_provider("hns")
+    system.compile("adapters/hns/hns_user", [LAB / "adapters/hns/user.c"])
     system.compile("adapters/hfi1/hfi1_hold", [LAB / "adapters/hfi1/hold.c"])
     system.compile("adapters/hfi1/hfi1_verbs", [LAB / "adapters/hfi1/verbs.c"])
     system.compile("adapters/mlx5/mlx5_user", [LAB / "adapters/mlx5/user.c"], "-lmlx5")

@@ -166,7 +166,8 @@ static void* complete_send(struct standin* a, u32 qpn, u32 status) {
     SET(&e, CQE_OPCODE, GET(wqe, RC_SEND_WQE_OPCODE));
     SET(&e, CQE_WQE_IDX, n);
     e.byte_cnt = status ? 0 : wqe->msg_len;
-    write_cqe(a, GET(c, QPC_TX_CQN), qpn, status, &e);
+    if (status || GET(wqe, RC_SEND_WQE_CQE))
+        write_cqe(a, GET(c, QPC_TX_CQN), qpn, status, &e);
     SET(c, QPC_SQ_CONSUMER_IDX, n + 1);
     if (status && status != HNS_ROCE_CQE_V2_WR_FLUSH_ERR)
         SET(c, QPC_QP_ST, HNS_ROCE_QP_ST_ERR);
@@ -421,6 +422,12 @@ static int link_speed(struct net_device* d, struct ethtool_link_ksettings* s) {
     return 0;
 }
 
+/* libibverbs picks its provider by this. */
+static ssize_t modalias_show(struct device* dev, struct device_attribute* attr, char* text) {
+    return sysfs_emit(text, "pci:v%08Xd%08Xsv0sd0bc02sc00i00\n", to_pci_dev(dev)->vendor, to_pci_dev(dev)->device);
+}
+static DEVICE_ATTR_RO(modalias);
+
 static struct standin* plug_in(int n, u8 revision, struct hnae3_client* client) {
     static const struct hnae3_ae_ops ops = {
         .get_hw_reset_stat = never, .ae_dev_resetting = never, .get_cmdq_stat = never, .ae_dev_reset_cnt = no_resets};
@@ -446,6 +453,8 @@ static struct standin* plug_in(int n, u8 revision, struct hnae3_client* client) 
     a->pdev.vendor = PCI_VENDOR_ID_HUAWEI;
     a->pdev.device = HNAE3_DEV_ID_100G_RDMA_MACSEC;
     a->pdev.revision = revision;
+    /* A process's doorbells go to addresses above the guest's memory, and are lost. */
+    a->pdev.resource[2].start = SZ_1G + n * SZ_256M;
     a->window[0] = (struct bus_dma_region){.dma_start = base, .size = SZ_32G, .offset = -base};
     device_initialize(dev);
     dev_set_name(dev, "0000:%02x:00.0", 0x7d + 0x40 * n);
@@ -453,6 +462,7 @@ static struct standin* plug_in(int n, u8 revision, struct hnae3_client* client) 
     dev->dma_mask = &a->pdev.dma_mask;
     dev->dma_parms = &a->pdev.dma_parms;
     MUST(!dma_set_mask_and_coherent(dev, DMA_BIT_MASK(64)) && !device_add(dev));
+    MUST(!device_create_file(dev, &dev_attr_modalias));
     dev->driver = &hns3;
 
     netdev->netdev_ops = &netdev_ops;

@@ -386,5 +386,8 @@ static struct standin_stage* stage(struct standin* a) {
         ib_req_notify_cq(s->qp[q]->recv_cq, IB_CQ_NEXT_COMP);
         finish_recv(s, q);
     }
+
+    /* For the processes that follow: on x86, libhns 44 crashes when it writes a WQE straight to the adapter. */
+    s->hr->caps.flags &= ~HNS_ROCE_CAP_FLAG_DIRECT_WQE;
     return s;
 }

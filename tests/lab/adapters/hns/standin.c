@@ -63,11 +63,13 @@ static u64 random64(void) {
 #include "adapter.c"
 #include "scenes.c"
 #include "answers.c"
+#include "control.c"
 
 /* The driver's module_init calls this, expecting the Ethernet driver. */
 int hnae3_register_client(struct hnae3_client* client) {
     static const struct proc_ops truth = {
         .proc_open = truth_open, .proc_read = seq_read, .proc_release = single_release};
+    static const struct proc_ops control = {.proc_ioctl = control_ioctl};
     int n;
 
     if (devices < 1 || devices > ARRAY_SIZE(stages))
@@ -77,6 +79,7 @@ int hnae3_register_client(struct hnae3_client* client) {
     for (n = 0; n < devices; n++)
         stages[n] = stage(plug_in(n, n ? PCI_REVISION_ID_HIP08 : PCI_REVISION_ID_HIP09, client));
     MADE(proc_create("hns_truth", 0400, NULL, &truth));
+    MADE(proc_create(STANDIN_NAME, 0400, NULL, &control));
     return 0;
 }
 

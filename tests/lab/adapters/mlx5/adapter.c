@@ -38,11 +38,19 @@ struct hw_qp {
     u16 sq_done, rq_done;
 };
 
+struct hw_srq {
+    struct ring ring;
+    u64 record;
+    u32 stride;
+    u16 next, taken;
+};
+
 static struct pci_dev* pdev;
 static struct mlx5_init_seg* iseg;
 static struct hw_eq eqs[8];
 static DEFINE_XARRAY(cqs);
 static DEFINE_XARRAY(qps);
+static DEFINE_XARRAY(srqs);
 static u32 num_eqs, next_qpn, next_cqn, next_uar, next_other = 0x11;
 static int first_irq;
 
@@ -117,7 +125,7 @@ int hw_send(u32 qpn, u8 syndrome) {
     struct mlx5_cqe64 cqe = {};
     u32 i = 1, size, length = 0;
     u8 opcode;
-    int err;
+    int err = 0;
 
     if (!qp || qp->sq_done == doorbell(qp, MLX5_SND_DBR))
         return -ENOENT;
@@ -140,9 +148,29 @@ int hw_send(u32 qpn, u8 syndrome) {
     cqe.byte_cnt = cpu_to_be32(length);
     cqe.sop_drop_qpn = cpu_to_be32(opcode << 24);
     cqe.wqe_counter = cpu_to_be16(qp->sq_done);
-    err = write_cqe(qp, MLX5_GET(qpc, qp->qpc, cqn_snd), &cqe, MLX5_CQE_REQ, syndrome);
+    if (syndrome || ctrl->fm_ce_se & MLX5_WQE_CTRL_CQ_UPDATE)
+        err = write_cqe(qp, MLX5_GET(qpc, qp->qpc, cqn_snd), &cqe, MLX5_CQE_REQ, syndrome);
     if (!err)
         qp->sq_done += DIV_ROUND_UP(size, 4);
+    return err;
+}
+
+/* Takes the next slot of the SRQ's list. An SRQ is never flushed. */
+static int shared_recv(struct hw_qp* qp, u8 opcode, u32 length, u8 syndrome) {
+    struct hw_srq* srq = xa_load(&srqs, MLX5_GET(qpc, qp->qpc, srqn_rmpn_xrqn));
+    struct mlx5_cqe64 cqe = {.byte_cnt = cpu_to_be32(length)};
+    struct mlx5_wqe_srq_next_seg* link;
+    int err;
+
+    if (!srq || syndrome || srq->taken == (u16)be32_to_cpup(host(srq->record)))
+        return -ENOENT;
+    link = at(&srq->ring, srq->next * srq->stride);
+    cqe.wqe_counter = cpu_to_be16(srq->next);
+    err = write_cqe(qp, MLX5_GET(qpc, qp->qpc, cqn_rcv), &cqe, opcode, 0);
+    if (!err) {
+        srq->next = be16_to_cpu(link->next_wqe_index);
+        srq->taken++;
+    }
     return err;
 }
 
@@ -151,6 +179,8 @@ int hw_recv(u32 qpn, u8 opcode, u32 length, u8 syndrome) {
     struct mlx5_cqe64 cqe = {};
     int err;
 
+    if (qp && MLX5_GET(qpc, qp->qpc, rq_type) == MLX5_SRQ_RQ)
+        return shared_recv(qp, opcode, length, syndrome);
     if (!qp || qp->rq_done == doorbell(qp, MLX5_RCV_DBR))
         return -ENOENT;
     cqe.byte_cnt = cpu_to_be32(length);
@@ -290,6 +320,17 @@ static void modify_qp(void* in, int state) {
         MLX5_SET(qpc, qp->qpc, primary_address_path.vhca_port_num, 1);
 }
 
+static u32 create_srq(void* wq, void* end) {
+    struct hw_srq* srq = kzalloc(sizeof(*srq), GFP_KERNEL | __GFP_NOFAIL);
+
+    ring_init(&srq->ring, next_other++, MLX5_GET(wq, wq, log_wq_pg_sz), MLX5_GET(wq, wq, page_offset),
+              MLX5_ADDR_OF(wq, wq, pas), end);
+    srq->record = MLX5_GET64(wq, wq, dbr_addr);
+    srq->stride = BIT(MLX5_GET(wq, wq, log_wq_stride));
+    xa_store(&srqs, srq->ring.number, srq, GFP_KERNEL);
+    return srq->ring.number;
+}
+
 /* Replaces mlx5_core's cmd_exec(). Whatever is not listed succeeds and returns zeros. */
 static int firmware(struct mlx5_core_dev* dev, void* in, int in_size, void* out, int out_size, mlx5_cmd_cbk_t callback,
                     void* context, bool polling) {
@@ -334,9 +375,11 @@ static int firmware(struct mlx5_core_dev* dev, void* in, int in_size, void* out,
     case MLX5_CMD_OP_ALLOC_XRCD:
     case MLX5_CMD_OP_ALLOC_Q_COUNTER:
     case MLX5_CMD_OP_CREATE_MKEY:
-    case MLX5_CMD_OP_CREATE_RMP:
     case MLX5_CMD_OP_CREATE_XRC_SRQ: /* all return their number in the same place */
         MLX5_SET(alloc_pd_out, out, pd, next_other++);
+        break;
+    case MLX5_CMD_OP_CREATE_RMP:
+        MLX5_SET(create_rmp_out, out, rmpn, create_srq(MLX5_ADDR_OF(create_rmp_in, in, ctx.wq), in + in_size));
         break;
     case MLX5_CMD_OP_CREATE_EQ:
         eq = &eqs[num_eqs++];

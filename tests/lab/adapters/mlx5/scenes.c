@@ -40,12 +40,14 @@ struct scene {
     const char* name;
     struct ib_qp* qp;
     u32 sent;
+    bool is_quiet;        /* only every fourth send is signalled */
     struct send log[LOG]; /* the latest sends, as they were given to the driver */
 };
 
 static struct ib_device* ibdev;
 static struct ib_pd* pd;
 static struct ib_ah* ah;
+static struct ib_srq* srq; /* QPs made from then on use it */
 static struct rnd_state rng;
 static struct scene* scenes[32];
 static struct {
@@ -118,6 +120,7 @@ static struct scene* new_qp(const char* name, enum ib_qp_type type, enum ib_qp_s
         .qp_type = type,
         .send_cq = send_cq,
         .recv_cq = recv_cq,
+        .srq = srq,
         .sq_sig_type = IB_SIGNAL_REQ_WR,
         .cap = {sends, recvs, MAX_SGE, 2, MAX_INLINE},
     };
@@ -152,7 +155,7 @@ static struct scene* new_qp(const char* name, enum ib_qp_type type, enum ib_qp_s
     return s;
 }
 
-/* One signalled send, with num_sge gather entries or, if inline_bytes is set, inline data. */
+/* One send, with num_sge gather entries or, if inline_bytes is set, inline data. */
 static void post(struct scene* s, enum ib_wr_opcode opcode, int num_sge, int inline_bytes) {
     struct send* e = &s->log[s->sent++ % LOG];
     union {
@@ -188,6 +191,8 @@ static void post(struct scene* s, enum ib_wr_opcode opcode, int num_sge, int inl
         u.rdma.remote_addr = e->remote_addr = pick64() >> 17;
         u.rdma.rkey = e->rkey = prandom_u32_state(&rng);
     }
+    if (s->is_quiet && s->sent % 4)
+        u.wr.send_flags &= ~IB_SEND_SIGNALED;
     CHECK(!ib_post_send(s->qp, &u.wr, NULL));
 }
 
@@ -215,7 +220,7 @@ static void post_recvs(struct scene* s, int n) {
         struct ib_recv_wr wr = {.wr_id = pick64(), .sg_list = sge};
 
         wr.num_sge = pick(1, 2);
-        CHECK(!ib_post_recv(s->qp, &wr, NULL));
+        CHECK(!(s->qp->srq ? ib_post_srq_recv(s->qp->srq, &wr, NULL) : ib_post_recv(s->qp, &wr, NULL)));
     }
 }
 
@@ -301,6 +306,37 @@ static struct scene* refused(const char* name) {
     CHECK(!hw_send(s->qp->qp_num, MLX5_CQE_SYNDROME_REMOTE_ACCESS_ERR));
     hw_flush(s->qp->qp_num);
     return s;
+}
+
+/* Each completion covers four sends. */
+static void stage_unsignalled(void) {
+    struct scene* s = new_rc("unsignalled", 16, 64);
+    int n;
+
+    s->is_quiet = true;
+    for (n = pick(20, 40); n--; retire_send(s)) {
+        post_sends(s, 4);
+        complete_sends(s, 3);
+    }
+    post_sends(s, pick(13, 19));
+    complete_sends(s, 8);
+}
+
+/* One QP's completions are polled and the other's are not, so the list of slots gets out of order. */
+static void stage_srq(void) {
+    struct ib_srq_init_attr init = {.srq_type = IB_SRQT_BASIC, .attr = {.max_wr = 31, .max_sge = 2}};
+    struct scene *polled, *neglected;
+    int n;
+
+    srq = ib_create_srq(pd, &init);
+    BUG_ON(IS_ERR(srq));
+    polled = new_rc("srq-polled", 16, 64);
+    neglected = new_rc("srq-neglected", 16, 64);
+    post_recvs(polled, pick(16, 20));
+    for (n = pick(3, 6); n--;) {
+        complete_recvs(neglected, 1);
+        churn(polled, 0, pick(5, 20));
+    }
 }
 
 static void stage(void) {
@@ -397,6 +433,9 @@ static void stage(void) {
     cq = new_cq(16, 64);
     post_recvs(new_qp("init", IB_QPT_RC, IB_QPS_INIT, cq, cq, 4, 16), 16);
 
+    stage_unsignalled();
+    stage_srq();
+
     /* Consumed events. Odd seeds take both EQs (8192 and 2048 entries) to the end of a lap. */
     cq = first->qp->send_cq;
     n = seed % 2 ? 8190 : pick(3, 40);
@@ -483,6 +522,19 @@ static void tell_qp(struct ib_qp* qp) {
     say("]}\n");
 }
 
+/* With the CQs empty, lets messages arrive until the SRQ runs dry. The last QP that was made uses it. */
+static void tell_srq(void) {
+    struct ib_qp* qp = scenes[num_scenes - 1]->qp;
+    struct ib_wc wc;
+
+    say("srqs {\"dev\":\"%s\",\"qpn\":%u,\"outstanding_recvs\":[", dev_name(&ibdev->dev), qp->qp_num);
+    while (!hw_recv(qp->qp_num, MLX5_CQE_RESP_SEND, 100, 0)) {
+        CHECK(poll_one(qp->recv_cq, &wc));
+        say("%s\"0x%llx\"", comma(), wc.wr_id);
+    }
+    say("]}\n");
+}
+
 static void tell_eqs(void) {
     static struct mlx5_nb nb;
     int eq, i;
@@ -508,8 +560,13 @@ static ssize_t truth_read(struct file* file, char __user* buf, size_t size, loff
         seq_buf_init(&out, kvmalloc(SZ_256K, GFP_KERNEL), SZ_256K);
         if (!out.buffer)
             return -ENOMEM;
-        for_each_tracked(RDMA_RESTRACK_CQ, id, res) if (!res->user) tell_cq(container_of(res, struct ib_cq, res));
-        for_each_tracked(RDMA_RESTRACK_QP, id, res) if (!res->user) tell_qp(container_of(res, struct ib_qp, res));
+        for_each_tracked (RDMA_RESTRACK_CQ, id, res)
+            if (!res->user)
+                tell_cq(container_of(res, struct ib_cq, res));
+        for_each_tracked (RDMA_RESTRACK_QP, id, res)
+            if (!res->user)
+                tell_qp(container_of(res, struct ib_qp, res));
+        tell_srq();
         tell_eqs();
     }
     if (failed || seq_buf_has_overflowed(&out))
@@ -539,8 +596,9 @@ static long control(struct file* file, unsigned int cmd, unsigned long arg) {
             return to_mqp(container_of(res, struct ib_qp, res))->state;
         break;
     case STANDIN_CQ_ID:
-        for_each_tracked(RDMA_RESTRACK_CQ, id,
-                         res) if (to_mcq(container_of(res, struct ib_cq, res))->mcq.cqn == c.number) return id;
+        for_each_tracked (RDMA_RESTRACK_CQ, id, res)
+            if (to_mcq(container_of(res, struct ib_cq, res))->mcq.cqn == c.number)
+                return id;
     }
     return -EINVAL;
 }

@@ -38,6 +38,7 @@ struct scene {
     const char* name;
     struct ibv_qp* qp;
     unsigned sent;
+    bool is_quiet; /* only every fourth send is signalled */
     struct {
         uint64_t remote_addr;
         uint32_t length, rkey;
@@ -48,6 +49,7 @@ struct scene {
 static struct scene scenes[16];
 static int num_scenes, standin;
 static bool old_library;
+static struct ibv_srq* srq; /* QPs made from then on use it */
 
 /* Present libraries ask for dynamic UARs, which bypass the kernel's bfreg allocator.
  * Without that bit in the request, kernel and library both fall back to static bfregs. */
@@ -94,6 +96,7 @@ static struct scene* new_rc(const char* name, struct ibv_pd* pd, int depth, int 
         .qp_type = IBV_QPT_RC,
         .send_cq = ibv_cq_ex_to_cq(cq),
         .recv_cq = ibv_cq_ex_to_cq(cq),
+        .srq = srq,
         .cap = {32, 16, MAX_SGE, 2, MAX_INLINE},
     };
     struct ibv_qp_attr attr = {
@@ -120,7 +123,7 @@ static struct scene* new_rc(const char* name, struct ibv_pd* pd, int depth, int 
     return s;
 }
 
-/* One signalled send, whose wr_id is its sequence number. */
+/* One send, whose wr_id is its sequence number. */
 static void post(struct scene* s, enum ibv_wr_opcode opcode, int num_sge, int inline_bytes) {
     static char data[MAX_INLINE] = "inline data";
     struct ibv_sge sge[MAX_SGE] = {{(uintptr_t)data, inline_bytes, 0}};
@@ -143,6 +146,8 @@ static void post(struct scene* s, enum ibv_wr_opcode opcode, int num_sge, int in
         wr.wr.rdma.remote_addr = e->remote_addr = (uint64_t)random() << 16;
         wr.wr.rdma.rkey = e->rkey = random();
     }
+    if (s->is_quiet && s->sent % 4)
+        wr.send_flags &= ~IBV_SEND_SIGNALED;
     CHECK(!ibv_post_send(s->qp, &wr, &bad));
 }
 
@@ -161,7 +166,7 @@ static void post_recvs(struct scene* s, int n) {
     struct ibv_recv_wr *bad, wr = {.sg_list = &(struct ibv_sge){0x7f0000100000, 4096, 0x1c00}, .num_sge = 1};
 
     while (n--)
-        CHECK(!ibv_post_recv(s->qp, &wr, &bad));
+        CHECK(!(s->qp->srq ? ibv_post_srq_recv(s->qp->srq, &wr, &bad) : ibv_post_recv(s->qp, &wr, &bad)));
 }
 
 static bool poll_one(struct scene* s, struct ibv_wc* wc) {
@@ -239,6 +244,21 @@ static void stage(void) {
     s = new_rc("user-all-polled-static-bfreg", old, 64, 64);
     churn(s, pick(70, 90), pick(3, 20));
     leave(s, 0);
+
+    s = new_rc("user-unsignalled", pd, 16, 64);
+    s->is_quiet = true;
+    for (int n = pick(20, 40); n--; retire(s, STANDIN_SEND)) {
+        post_sends(s, 4);
+        for (int i = 0; i < 3; i++)
+            CHECK(!hw(STANDIN_SEND, s->qp->qp_num, 0));
+    }
+    post_sends(s, pick(5, 11));
+
+    CHECK((srq = ibv_create_srq(pd, &(struct ibv_srq_init_attr){.attr = {.max_wr = 15, .max_sge = 1}})));
+    s = new_rc("user-srq", pd, 128, 64);
+    post_recvs(s, pick(2, 5));
+    churn(s, 0, pick(40, 60));
+    leave(s, pick(2, 4));
 }
 
 /* Polls the CQ; then whatever a flush brings out was outstanding. */
@@ -276,6 +296,12 @@ static void tell(FILE* f, struct scene* s) {
         CHECK(poll_one(s, &wc));
         fputs(i ? ",null" : "null", f);
     }
+    fputs("]}\n", f);
+    if (!s->qp->srq)
+        return;
+    fprintf(f, "srqs {\"dev\":\"" DEV "\",\"qpn\":%u,\"outstanding_recvs\":[", qpn);
+    for (i = 0; !hw(STANDIN_RECV, qpn, 100); i++)
+        fputs(i ? ",null" : "null", f);
     fputs("]}\n", f);
 }
 

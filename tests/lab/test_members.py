@@ -1,0 +1,129 @@
+"""The stand-in adapters run on Linux 6.1 only. So what the walks ask for by name is held against 6.12's types here."""
+
+import json
+import lzma
+import re
+import struct
+import subprocess
+from functools import cache
+
+from harness import debian
+from harness.cache import LAB
+from harness.checks import LabTest, slow
+from harness.shell import install, run
+
+WALKS = LAB.parent.parent / "capture/walks"
+BTF_START = b"\x9f\xeb\x01\x00\x18\x00\x00\x00\x00\x00\x00\x00"
+
+# Debian builds hns for arm64 only.
+DRIVERS = {
+    "mlx5": ("amd64", ("ib_core", "mlx5_core", "mlx5_ib")),
+    "hns": ("arm64", ("ib_core", "hns_roce_hw_v2")),
+    "hfi1": ("amd64", ("ib_core", "rdmavt", "hfi1")),
+}
+
+# What 6.12 lacks, and what the walk reads there instead.
+MOVED = {
+    "mlx5": {("mlx5_eq_table", "comp_eqs_list"): ("mlx5_eq_table", "comp_eqs")},
+    "hns": {("hns_roce_hem", "chunk_list"): ("hns_roce_hem", "buf")}
+    | {("hns_roce_hem_chunk", name): ("hns_roce_hem", "buf") for name in ("list", "npages", "mem", "buf")},
+    "hfi1": {},
+}
+
+
+def unpacked(bz_image):
+    """The boot header says where the payload is. It ends in its size, and `zstd` reads xz too."""
+    offset, length = struct.unpack_from("<II", bz_image, 0x248)
+    payload = bz_image[(bz_image[0x1F1] + 1) * 512 + offset :][: length - 4]
+    return subprocess.run(["zstd", "-dc"], input=payload, capture_output=True, check=True).stdout
+
+
+def core_btf(kernel):
+    image = kernel.image.read_bytes()
+    image = unpacked(image) if kernel.architecture == "amd64" else image
+    starts = [found.start() for found in re.finditer(re.escape(BTF_START), image)]
+    return max((image[at : at + 24 + sum(struct.unpack_from("<II", image, at + 16))] for at in starts), key=len)
+
+
+class Types:
+    """The structs of a kernel and some modules: for each member, the struct that it holds or points to."""
+
+    def __init__(self, kernel, modules, scratch):
+        self.members = {}
+        base = scratch / "vmlinux.btf"
+        base.write_bytes(core_btf(kernel))
+        core = self.add({}, base)
+        for module in modules:
+            (path,) = (p for p in kernel.module_files(module) if p.name.split(".")[0].replace("-", "_") == module)
+            plain = scratch / f"{module}.ko"
+            plain.write_bytes(lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes())
+            self.add(core, plain, "-B", base)
+
+    def add(self, base, path, *options):
+        own = {t["id"]: t for t in json.loads(run("bpftool", "-j", *options, "btf", "dump", "file", path))["types"]}
+        by_id = base | own
+
+        def leads_to(type_id):
+            while type_id and "type_id" in by_id[type_id]:
+                type_id = by_id[type_id]["type_id"]
+            return by_id.get(type_id, {})
+
+        def collect(name, struct_type):
+            members = self.members.setdefault(name, {})
+            for member in struct_type["members"]:
+                target = leads_to(member["type_id"])
+                if member["name"] == "(anon)":
+                    collect(name, {"members": target.get("members", [])})
+                elif target.get("name") == "(anon)" and "members" in target:
+                    members[member["name"]] = f"{name}.{member['name']}"
+                    collect(members[member["name"]], target)
+                else:
+                    members[member["name"]] = target.get("name")
+
+        for found in own.values():
+            if "members" in found and found["name"] != "(anon)":
+                collect(found["name"], found)
+        return by_id
+
+
+@cache
+def paths_in(driver):
+    """Every string in the walk that could be a type's name or a path of members."""
+    sources = "".join(path.read_text() for folder in (driver, "adapter") for path in (WALKS / folder).iterdir())
+    return {text.strip(".") for text in re.findall(r'"([\w.]+)"', sources)}
+
+
+def members_used(driver, types):
+    """Each (struct, member) on a path that can be followed from a struct that the walk names or reaches."""
+    paths = paths_in(driver)
+    waiting = {"ib_device", "ib_qp", "ib_cq", "ib_srq", "ib_mr", "ib_ucontext"} | (paths & types.members.keys())
+    reached, used = set(), set()
+    while waiting:
+        start = waiting.pop()
+        reached.add(start)
+        for path in paths:
+            owner, steps = start, []
+            for name in path.split("."):
+                if name not in types.members.get(owner, {}):
+                    break
+                steps.append((owner, name))
+                owner = types.members[owner][name]
+            else:
+                used.update(steps)
+                waiting |= {owner} & types.members.keys() - reached
+    return used
+
+
+@slow
+class Members(LabTest):
+    def test_what_linux_6_1_has_is_in_6_12_or_has_a_successor(self):
+        install("bpftool", "zstd")
+        for driver, (architecture, modules) in DRIVERS.items():
+            with self.subTest(driver):
+                kernels = (debian.current_kernel(series, architecture) for series in ("6.1", "6.12"))
+                old, new = (Types(kernel, modules, self.scratch()) for kernel in kernels)
+                used = members_used(driver, old)
+                self.assertGreater(len(used), 100)
+                gone = {(owner, name) for owner, name in used if name not in new.members.get(owner, {})}
+                self.assertEqual(set(MOVED[driver]), gone)
+                self.assertLessEqual(set(MOVED[driver].values()), members_used(driver, new))
