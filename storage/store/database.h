@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -47,6 +48,7 @@ private:
 
     Database& database_;
     sqlite3_stmt* handle_;
+    std::vector<std::optional<std::int64_t>> bound_integers_;
 };
 
 class Database {
