@@ -65,6 +65,9 @@ std::optional<Parsed> parse(Bytes bytes, Start start);
 /// is checked if `bytes` reaches it.
 Packet to_row(const Parsed& parsed, Bytes bytes);
 
+/// The other way, for a row that has lost its bytes: what it has no column for is zero. None if it lacks the opcode.
+std::optional<Headers> from_row(const Packet& row);
+
 /// The headers alone, from `start_of` the transport, with lengths and padding for that much payload.
 Buffer build_headers(const Headers& headers, std::size_t payload_size);
 

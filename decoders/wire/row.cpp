@@ -10,6 +10,19 @@ namespace {
 constexpr std::array transport_names{"IB", "RoCEv1", "RoCEv2", "OPA9B", "OPA16B"};
 constexpr std::array start_names{"Ethernet", "IP", "GRH", "LRH", "9B", "16B"};
 
+constexpr std::array<std::pair<Number Packet::*, Number Headers::*>, 10> extension_columns{{
+    {&Packet::src_qpn, &Headers::src_qpn},
+    {&Packet::qkey, &Headers::qkey},
+    {&Packet::remote_addr, &Headers::remote_addr},
+    {&Packet::rkey, &Headers::rkey},
+    {&Packet::dma_length, &Headers::dma_length},
+    {&Packet::compare, &Headers::compare},
+    {&Packet::swap_add, &Headers::swap_add},
+    {&Packet::imm, &Headers::imm},
+    {&Packet::syndrome, &Headers::syndrome},
+    {&Packet::msn, &Headers::msn},
+}};
+
 template <class Enum>
 std::optional<Enum> named(std::span<const char* const> names, std::string_view name) {
     const auto found = std::find(names.begin(), names.end(), name);
@@ -45,18 +58,28 @@ void set_route(Packet& row, const Route& route) {
 }
 
 void set_extensions(Packet& row, const Headers& headers) {
-    row.src_qpn = headers.src_qpn;
-    row.qkey = headers.qkey;
-    row.remote_addr = headers.remote_addr;
-    row.rkey = headers.rkey;
-    row.dma_length = headers.dma_length;
-    row.compare = headers.compare;
-    row.swap_add = headers.swap_add;
-    row.imm = headers.imm;
-    row.syndrome = headers.syndrome;
-    row.msn = headers.msn;
+    for (const auto& [column, member] : extension_columns)
+        row.*column = headers.*member;
     if (headers.syndrome)
         row.nak = nak_name(*headers.syndrome);
+}
+
+void read_end(const Text& end, Address& gid, std::uint32_t& lid) {
+    if (const auto bytes = parse_gid(end.value_or("")))
+        std::copy_n(bytes->begin(), gid.size(), gid.begin());
+    lid = parse_number(end.value_or("")).value_or(0);
+}
+
+Route route_of(const Packet& row, Transport transport) {
+    constexpr std::uint8_t usual_hop_limit = 64;
+    constexpr std::uint16_t usual_source_port = 0xc000;
+    Route route{.transport = transport, .vlan = row.vlan, .hop_limit = usual_hop_limit, .udp_sport = usual_source_port};
+    route.sl = row.sl.value_or(0) & 0xf;
+    route.global = row.traffic_class.has_value();
+    route.traffic_class = row.traffic_class.value_or(0);
+    read_end(row.src, route.sgid, route.slid);
+    read_end(row.dst, route.dgid, route.dlid);
+    return route;
 }
 
 void set_icrc(Packet& row, const Parsed& parsed, Bytes bytes) {
@@ -93,6 +116,24 @@ Packet to_row(const Parsed& parsed, Bytes bytes) {
         row.payload = part(bytes, parsed.header_size, parsed.payload_size);
     set_icrc(row, parsed, bytes);
     return row;
+}
+
+std::optional<Headers> from_row(const Packet& row) {
+    const auto transport = transport_named(row.transport.value_or(""));
+    if (!transport || !row.opcode)
+        return std::nullopt;
+    Headers headers{route_of(row, *transport)};
+    headers.opcode = *row.opcode;
+    headers.solicited = row.solicited == 1U;
+    headers.ack_request = row.ack_request == 1U;
+    headers.fecn = row.congestion == "FECN";
+    headers.becn = row.congestion == "BECN";
+    headers.pkey = row.pkey.value_or(0);
+    headers.dest_qpn = row.qpn.value_or(0);
+    headers.psn = row.psn.value_or(0);
+    for (const auto& [column, member] : extension_columns)
+        headers.*member = row.*column;
+    return headers;
 }
 
 Start start_of(Transport transport) {

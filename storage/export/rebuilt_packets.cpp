@@ -39,6 +39,19 @@ struct Draft {
     std::string findings;
 };
 
+/// The placeholders in one device's packets.
+struct StandIns {
+    std::uint64_t packets = 0;
+    std::vector<std::string> names;
+
+    void count(const std::vector<std::string>& of_packet) {
+        ++packets;
+        for (const std::string& name : of_packet)
+            if (std::ranges::find(names, name) == names.end())
+                names.push_back(name);
+    }
+};
+
 class Rebuilder {
 public:
     explicit Rebuilder(const FrameJob& job)
@@ -58,6 +71,11 @@ public:
             add_queue(std::move(queue));
         for (const auto& [id, completion] : failures_)
             add_lone_nak(completion);
+        for (const auto& [device, stand_ins] : stand_ins_)
+            job_.notes.count("rebuilt packet",
+                             fmt::format("{}with placeholders among: {}", device ? "of " + *device + ' ' : "",
+                                         joined(stand_ins.names, ", ")),
+                             stand_ins.packets);
     }
 
 private:
@@ -249,8 +267,10 @@ private:
     }
 
     bool add(const QueuePair& qp, const Draft& draft, Bytes packet, const std::string& remarks) {
-        const std::string placeholders = joined(
-            {draft.psn_basis == PsnBasis::placeholder ? "PSN" : "", joined(draft.path.placeholders, ", ")}, ", ");
+        std::vector<std::string> names = draft.path.placeholders;
+        if (draft.psn_basis == PsnBasis::placeholder)
+            names.insert(names.begin(), "PSN");
+        const std::string placeholders = joined(names, ", ");
         const char* psn_remark = draft.psn_basis == PsnBasis::counted     ? "PSN counted from another request's"
                                  : draft.psn_basis == PsnBasis::estimated ? "PSN estimated"
                                                                           : "";
@@ -266,7 +286,7 @@ private:
                                        ? "rebuilt from queues, not captured. Plain pcap cannot mark them; .pcapng does"
                                        : "rebuilt from queues, not captured; each has a comment that says so");
         if (!placeholders.empty())
-            job_.notes.count("rebuilt packet", "with placeholders for: " + placeholders);
+            stand_ins_[qp.device].count(names);
         if (draft.psn_basis == PsnBasis::estimated)
             job_.notes.count("rebuilt packet", "with an estimated PSN");
         if (start == wire::Start::opa_16b)
@@ -280,6 +300,7 @@ private:
     Joins joins_;
     Paths paths_;
     std::map<QpKey, std::set<std::string>> rules_;
+    std::map<Text, StandIns> stand_ins_;
     std::map<RowId, std::string> summaries_;
     std::map<RowId, Stored<Completion>> failures_; ///< By their request, or by themselves if they have none.
 };

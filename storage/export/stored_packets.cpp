@@ -52,11 +52,22 @@ std::string verdicts(const Packet& row) {
     return joined({row.retransmission == 1U ? "retransmission" : "", row.icrc_ok == 0U ? "bad ICRC" : ""}, ", ");
 }
 
+/// A redacted store keeps a packet's columns, but none of its bytes.
+Stored<Packet> with_rebuilt_headers(Stored<Packet> row) {
+    constexpr std::uint64_t largest_payload = 10240;
+    const auto headers = wire::from_row(row);
+    if (headers && row.payload_length && *row.payload_length <= largest_payload) {
+        row.header = wire::build_headers(*headers, *row.payload_length);
+        row.first_header = wire::name_of(wire::start_of(headers->route.transport));
+    }
+    return row;
+}
+
 class StoredPackets {
 public:
     explicit StoredPackets(const FrameJob& job) : job_(job), joins_(job) {}
 
-    void add(const Stored<Packet>& row) {
+    void add(const Stored<Packet>& row, bool has_own_headers) {
         const auto start = wire::start_named(row.first_header.value_or(""));
         const auto parsed = row.header && start ? wire::parse(*row.header, *start) : std::nullopt;
         if (!row.header || !parsed)
@@ -82,13 +93,16 @@ public:
         frame.interface = job_.interface(row.device, is_captured ? "captured" : "held");
         frame.comment =
             joined({provenance(row), joins_.of(row.id), verdicts(row),
+                    has_own_headers ? "" : "headers rebuilt from the store's columns",
                     is_filled ? fmt::format("zeros stand in for the last {}", count_of(lacking, "byte")) : "",
                     is_16b ? "a 16B packet, which Wireshark does not dissect" : ""},
                    "; ");
         if (!job_.add(frame))
             return;
         if (is_filled)
-            job_.notes.count("held packet", "with zeros for data that the host no longer has");
+            job_.notes.count("packet", "with zeros for data that the store does not hold");
+        if (!has_own_headers)
+            job_.notes.count("packet", "with headers rebuilt from columns, because the store holds no bytes");
         if (is_16b)
             job_.notes.count("packet", "in Omni-Path's 16B format, which Wireshark does not dissect");
     }
@@ -97,9 +111,9 @@ private:
     /// A wrong ICRC stays wrong.
     static Buffer whole(const Packet& row, const wire::Parsed& parsed, Buffer bytes) {
         bytes = wire::completed(parsed, std::move(bytes));
-        if (row.icrc_ok == 0U && row.icrc) {
+        if (row.icrc_ok == 0U) {
             bytes.resize(bytes.size() - wire::icrc_size);
-            append_uint(bytes, *row.icrc, wire::icrc_size, ByteOrder::little);
+            append_uint(bytes, row.icrc.value_or(0), wire::icrc_size, ByteOrder::little);
         }
         return bytes;
     }
@@ -124,7 +138,10 @@ void add_stored_packets(const FrameJob& job) {
     StoredPackets packets(job);
     const auto add = [&](const Stored<Packet>& row) {
         try {
-            packets.add(row);
+            if (row.header)
+                packets.add(row, true);
+            else
+                packets.add(with_rebuilt_headers(row), false);
         } catch (const Error& error) {
             job.notes.count("packet", fmt::format("left out: {}", error.what()));
         }

@@ -151,7 +151,7 @@ TEST_CASE("what a source lacks gets a placeholder that is named") {
         sink.add(send_request(qp, 1, "SEND", 1ULL << 40));
     });
     const std::string said = succeed({"export", store, "-o", scratch.path("out.pcap"), "--max-packets", "2"});
-    for (const char* part : {"not captured", "placeholders for: PSN, transport, source address", "MTU",
+    for (const char* part : {"not captured", "placeholders among: PSN, transport, source address", "MTU",
                              "1,048,574 packets left out", "1 request left out"})
         CHECK(contains(said, part));
     CHECK(tshark(scratch.path("out.pcap"), "!(" + trouble + ")", "ip.dst ib.bth.destqp ib.bth.opcode ib.bth.psn") ==

@@ -215,6 +215,22 @@ TEST_CASE("a QP without an address is joined only if its PSN is near") {
     CHECK(ask(store, "SELECT psn, sender_qpn, basis FROM packet_joins") == Lines{"990 17 psn"});
 }
 
+TEST_CASE("a redacted capture keeps its story and loses its addresses and data") {
+    const Scratch scratch;
+    const std::string capture =
+        write_capture(scratch, {wire::build_packet(headers_of(4, 1), 64, as_bytes("a secret")), nak(1)});
+    const std::string copy = scratch.path("copy.rdmascope"), file = scratch.path("out.pcapng");
+    succeed({"export", capture, "--redact", "-o", file});
+    CHECK(tshark(file, "!(ip.addr == 192.0.2.1 || frame contains \"secret\")",
+                 "frame.len ib.bth.psn ib.aeth.syndrome") == Lines{"122 1 ", "62 1 96"});
+    succeed({"export", capture, "--redact", "-o", copy});
+    CHECK(ask(copy, "SELECT psn, payload FROM packets") == Lines{"1 ", "1 "});
+    CHECK(run_rdmascope({"export", capture, "--redact", "-o", copy}).status == 2);
+    succeed({"export", capture, "--redact", "-o", scratch.path("report.html")});
+    const std::string report = read_file(scratch.path("report.html"));
+    CHECK((contains(report, "NAK") && !contains(report, "192.0.2.1")));
+}
+
 TEST_CASE("our reading of captures equals tshark's") {
     const Scratch scratch;
     compare_with_tshark(write_capture(scratch, {send(1), nak(1), read_request(2, 0x7000, 99)}));
