@@ -57,7 +57,7 @@ public:
             if (qp.dest_qpn && qp.has_path())
                 by_peer_.emplace(*qp.dest_qpn, &qp);
         }
-        each_own_address(store, snapshot, [&](const std::string& address, const Place& place) {
+        each_own_address(store, {snapshot}, [&](const std::string& address, const Place& place) {
             ports_.emplace(place.device, address);
         });
     }
