@@ -2,7 +2,7 @@
 // The long work that the window asks of the program around it: everything that reads an input or runs another program.
 // Calls that take a JobProgress block, so the window makes them on a worker thread. They throw what went wrong.
 
-#include "base/bytes.h"
+#include "model/row.h"
 
 #include <functional>
 #include <string>
@@ -17,6 +17,41 @@ struct ImportRequest {
     std::string path;               ///< Any input, another store, or `STORE#N`.
     std::vector<std::string> types; ///< As `--types`.
     std::string as;                 ///< As `--as`.
+    std::string host, note;
+};
+
+/// As the options of `decode`.
+struct DecodeRequest {
+    std::string type;
+    std::string hex; ///< If empty, `path` is read.
+    std::string path;
+    bool is_binary = false;
+    std::optional<ByteOrder> words;
+    std::size_t offset = 0;
+    std::size_t stride = 0; ///< 0 for the struct's size.
+    bool is_ring = false;
+};
+
+struct DecodePreview {
+    Record first;
+    std::int64_t count = 0;
+    std::string remarks;
+};
+
+/// As the options of `capture`.
+struct CaptureRequest {
+    enum class Where : std::uint8_t { here_as_root, here, over_ssh };
+
+    Where where = Where::here;
+    std::string host, remote_program;
+    std::string device; ///< Empty for all.
+    Number pid, qpn;
+    double interval = 0;
+    Number count; ///< Empty for no end.
+    Number keep;
+    bool until_error = false;
+    bool no_firmware = false;
+    bool trace = false;
 };
 
 class Jobs {
@@ -29,9 +64,20 @@ public:
     /// A new path, ending in `name`, in a private folder that goes when the program ends.
     virtual std::string scratch_file(const std::string& name) = 0;
 
+    virtual void add_layouts(const std::string& folder) = 0;
+
+    /// The number of bytes, if a text is only hex. 0 if it is anything else, or says by itself what the hex is.
+    virtual std::size_t size_as_bare_hex(const std::string& text) = 0;
+    virtual DecodePreview preview(const DecodeRequest& request, const JobProgress& progress) = 0;
+
     // These add snapshots to `store`, which they create if need be. Those that return text return remarks for the user.
     virtual void import(const ImportRequest& request, const std::string& store, const JobProgress& progress) = 0;
     virtual void import_text(const std::string& text, const std::string& store, const JobProgress& progress) = 0;
+    virtual std::string batch(const std::string& folder, const std::string& store, const JobProgress& progress) = 0;
+    virtual std::string decode(const DecodeRequest& request, const std::string& store, const JobProgress& progress) = 0;
+    /// Calls `committed` after each snapshot.
+    virtual std::string capture(const CaptureRequest& request, const std::string& store, const JobProgress& progress,
+                                const std::function<void()>& committed) = 0;
 };
 
 } // namespace rdmascope::ui

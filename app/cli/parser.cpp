@@ -45,21 +45,6 @@ std::string examples_footer(std::string_view examples) {
     return footer;
 }
 
-void add_layout_folder(const std::string& folder) {
-    std::error_code error;
-    const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder, error), {});
-    if (error)
-        throw Failure(fmt::format("--layouts {}: {}", folder, error.message()));
-    for (const auto& path : files) {
-        if (path.extension() != ".toml")
-            continue;
-        std::ifstream file(path);
-        if (!file)
-            throw Failure(fmt::format("{}: {}", path.string(), std::strerror(errno)));
-        add_layouts(path, std::string(std::istreambuf_iterator<char>(file), {}));
-    }
-}
-
 /// Wireshark runs an extcap program with its own options and no command.
 std::vector<const char*> with_implied_command(std::span<const char* const> words) {
     std::vector<const char*> result(words.begin(), words.end());
@@ -111,6 +96,21 @@ int parse_and_run(const std::vector<const char*>& words) {
 }
 
 } // namespace
+
+void add_layout_folder(const std::string& folder) {
+    std::error_code error;
+    const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(folder, error), {});
+    if (error)
+        throw Failure(fmt::format("--layouts {}: {}", folder, error.message()));
+    for (const auto& path : files) {
+        if (path.extension() != ".toml")
+            continue;
+        std::ifstream file(path);
+        if (!file)
+            throw Failure(fmt::format("{}: {}", path.string(), std::strerror(errno)));
+        add_layouts(path, std::string(std::istreambuf_iterator<char>(file), {}));
+    }
+}
 
 int run_command_line(int argc, const char* const* argv) {
     std::signal(SIGXFSZ, SIG_IGN); // A file size limit then fails a write, as a full disk does.

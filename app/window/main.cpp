@@ -20,11 +20,14 @@ int main(int argc, char** argv) {
     arguments.setApplicationDescription("The window of rdmascope, a debugger for RDMA queues");
     arguments.addHelpOption();
     arguments.addVersionOption();
+    arguments.addOption({"layouts", "Add the layout files (*.toml) of a folder", "DIR"});
     arguments.addPositionalArgument("INPUT", "Stores, or anything importable", "[INPUT...]");
     arguments.process(application);
 
     try {
         ProgramJobs jobs;
+        for (const QString& folder : arguments.values("layouts"))
+            jobs.add_layouts(folder.toStdString());
         {
             ui::MainWindow window(jobs);
             window.show();
@@ -32,7 +35,7 @@ int main(int argc, char** argv) {
             QApplication::exec();
         }
         ui::Task::wait_for_all();
-    } catch (const Failure& failure) {
+    } catch (const std::runtime_error& failure) {
         std::fprintf(stderr, "rdmascope: %s\n", failure.what());
         return exit_status::failed;
     }

@@ -12,8 +12,15 @@ class ProgramJobs : public ui::Jobs {
 public:
     std::vector<std::string> samples() override;
     std::string scratch_file(const std::string& name) override;
+    void add_layouts(const std::string& folder) override;
+    std::size_t size_as_bare_hex(const std::string& text) override;
+    ui::DecodePreview preview(const ui::DecodeRequest& request, const Progress& progress) override;
     void import(const ui::ImportRequest& request, const std::string& store, const Progress& progress) override;
     void import_text(const std::string& text, const std::string& store, const Progress& progress) override;
+    std::string batch(const std::string& folder, const std::string& store, const Progress& progress) override;
+    std::string decode(const ui::DecodeRequest& request, const std::string& store, const Progress& progress) override;
+    std::string capture(const ui::CaptureRequest& request, const std::string& store, const Progress& progress,
+                        const std::function<void()>& committed) override;
 
 private:
     TemporaryFolder scratch_;

@@ -34,13 +34,18 @@ void each_raw_chunk(const std::string& path, const ChunkVisitor& visit) {
 void each_hex_chunk(const RecordFile& file, std::size_t record_size, const ChunkVisitor& visit) {
     const auto& fields = file.layout->fields();
     const HexOptions options{file.words, fields.empty() ? ByteOrder::big : fields.front().order, record_size};
-    const auto read = [&](Input& input, bool is_member) {
-        if (is_member)
-            throw Error(ProblemKind::unsupported, "this is a folder or an archive; name one file");
-        const HexText text = read_hex_text(read_whole(input, largest_text), options);
+    const auto decode = [&](std::string_view whole) {
+        const HexText text = read_hex_text(whole, options);
         for (const std::string& warning : text.warnings)
             file.warn(fmt::format("{}: {}", file.name(), warning));
         visit(text.bytes);
+    };
+    if (file.pasted)
+        return decode(*file.pasted);
+    const auto read = [&](Input& input, bool is_member) {
+        if (is_member)
+            throw Error(ProblemKind::unsupported, "this is a folder or an archive; name one file");
+        decode(read_whole(input, largest_text));
     };
     each_input(file.path, {read, [](const std::string&, const Error& error) { throw error; },
                            [](const std::string&, std::uint64_t, std::uint64_t) {}});

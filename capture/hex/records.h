@@ -15,6 +15,7 @@ struct RecordFile {
     std::size_t offset = 0;         ///< Bytes before the first record.
     std::size_t stride = 0;         ///< Bytes from one record to the next.
     std::function<void(const std::string&)> warn;
+    Text pasted; ///< Hex text that is read in place of the file, which `path` then only names.
 
     std::string name() const { return path == "-" ? "standard input" : path; }
 };

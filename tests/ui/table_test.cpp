@@ -111,6 +111,9 @@ TEST_CASE_METHOD(OpenScene, "an error has a shape and a weight, not only a colou
     CHECK(failed.data(Qt::DecorationRole).isValid());
     CHECK(failed.data(Qt::FontRole).value<QFont>().bold());
     CHECK_FALSE(failed.siblingAtRow(1).data(Qt::DecorationRole).isValid());
+    press("End");
+    press("Shift+F8");
+    CHECK(text("Inspected row") == "QP 17 on rxe0");
 }
 
 TEST_CASE_METHOD(OpenScene, "fields and bytes highlight each other") {

@@ -23,6 +23,8 @@ const std::map<std::string_view, Naming> namings{
     {"devices", {"Devices", "Device| {device}"}},
     {"ports", {"Ports", "Port| {port}| of {device}"}},
     {"gids", {"GIDs", "GID| {gid_index}| of {device}"}},
+    {"pkeys", {"Partition keys", "Partition key| of {device}"}},
+    {"driver_files", {"Driver files", "Driver file| of {device}"}},
     {"qps", {"Queue pairs", "QP| {qpn}| on {device}"}},
     {"cqs", {"Completion queues", "CQ| {cqn}| on {device}"}},
     {"eqs", {"Event queues", "EQ| {eqn}| on {device}"}},
@@ -36,6 +38,15 @@ const std::map<std::string_view, Naming> namings{
     {"completions", {"Completions", "{status} |completion| in slot {slot}| of CQ {cqn}| at line {line}"}},
     {"events", {"Events", "{name} |event| in slot {slot}| of EQ {eqn}| at line {line}"}},
     {"packets", {"Packets", "{opcode_name} |packet| {seq}"}},
+    {"hop_entries", {"Hop entries", "Hop entry| {entry_index}| of {owner}| {number}| on {device}"}},
+    {"receive_contexts", {"Receive contexts", "Receive context| {ctxt}| on {device}"}},
+    {"user_mappings", {"User mappings", "User mapping| of context {ctxt}| on {device}"}},
+    {"send_contexts", {"Send contexts", "Send context| on {device}"}},
+    {"sdma_engines", {"SDMA engines", "SDMA engine| {engine}| on {device}"}},
+    {"sdma_descriptors", {"SDMA descriptors", "SDMA descriptor| in slot {slot}| of engine {engine}"}},
+    {"health_reports", {"Health reports", "Health report| of {device}| at line {line}"}},
+    {"command_failures", {"Failed commands", "Failed command| on {device}| at line {line}"}},
+    {"iommu_faults", {"IOMMU faults", "IOMMU fault| at line {line}"}},
     {"counters", {"Counters", "Counter| {name}| of {device}"}},
     {"log_lines", {"Log", "Log line| at {time}"}},
     {"trace_events", {"Trace events", "Trace event| {name}"}},
@@ -147,7 +158,7 @@ Tone tone_of(std::string_view column, const Value& value) {
     if (const auto* integer = std::get_if<std::int64_t>(&value)) {
         if (column == "level" && *integer <= 4)
             return *integer == 4 ? Tone::warning : Tone::error;
-        if (column == "overflowed" && *integer != 0)
+        if ((column == "overflowed" && *integer != 0) || ((column == "ok" || column == "icrc_ok") && *integer == 0))
             return Tone::error;
     }
     return Tone::plain;

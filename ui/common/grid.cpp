@@ -7,11 +7,14 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QStyledItemDelegate>
 
 namespace rdmascope::ui {
 namespace {
 
 constexpr int longest_cell = 400;
+constexpr int padding = 5;
+constexpr int sampled_rows = 100;
 
 bool is_grave(Tone tone) {
     return tone == Tone::error || tone == Tone::warning;
@@ -31,12 +34,11 @@ QVariant cell_data(const Cell& cell, int role) {
         return cell.text;
     case Qt::ToolTipRole:
         return cell.text.size() > 30 ? tooltip(cell.text) : QVariant();
-    case Qt::TextAlignmentRole:
-        return static_cast<int>(Qt::AlignVCenter | (cell.is_number ? Qt::AlignRight : Qt::AlignLeft));
+
     case Qt::ForegroundRole:
         return tone_color(cell.tone);
     case Qt::BackgroundRole:
-        return is_grave(cell.row_tone) ? tint(tone_color(cell.row_tone), 0.09) : QVariant();
+        return is_grave(cell.row_tone) ? tint(wash_color(cell.row_tone), 0.11) : QVariant();
     case Qt::DecorationRole:
         return is_grave(cell.tone) ? icon(cell.tone) : QVariant();
     case Qt::FontRole:
@@ -45,6 +47,22 @@ QVariant cell_data(const Cell& cell, int role) {
         return {};
     }
 }
+
+/// The style leaves too little room between one column's numbers and the next one's words.
+class PaddedCells : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const bool is_selected = option.state.testFlag(QStyle::State_Selected);
+        painter->fillRect(option.rect,
+                          is_selected ? option.palette.highlight() : index.data(Qt::BackgroundRole).value<QBrush>());
+        QStyleOptionViewItem inner = option;
+        inner.rect.adjust(padding, 0, -padding, 0);
+        inner.state.setFlag(QStyle::State_HasFocus, false);
+        QStyledItemDelegate::paint(painter, inner, index);
+    }
+};
 
 } // namespace
 
@@ -60,7 +78,19 @@ void GridModel::reset(std::vector<Header> headers, std::int64_t rows, CellSource
     headers_ = std::move(headers);
     rows_ = static_cast<int>(std::clamp<std::int64_t>(rows, 0, most_rows));
     source_ = std::move(source);
+    is_numeric_.assign(headers_.size(), false);
+    for (int row = 0; row < std::min(rows_, sampled_rows); ++row)
+        for (int column = 0; column < columnCount(); ++column)
+            is_numeric_[column] = is_numeric_[column] || cell(row, column).is_number;
     endResetModel();
+}
+
+Cell GridModel::cell(int row, int column) const {
+    try {
+        return source_(row, column);
+    } catch (const std::exception& error) {
+        return {one_line(error.what()), Tone::error};
+    }
 }
 
 int GridModel::rowCount(const QModelIndex& parent) const {
@@ -74,11 +104,9 @@ int GridModel::columnCount(const QModelIndex& parent) const {
 QVariant GridModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    try {
-        return cell_data(source_(index.row(), index.column()), role);
-    } catch (const std::exception& error) {
-        return cell_data({one_line(error.what()), Tone::error}, role);
-    }
+    if (role == Qt::TextAlignmentRole)
+        return headerData(index.column(), Qt::Horizontal, role);
+    return cell_data(cell(index.row(), index.column()), role);
 }
 
 QVariant GridModel::headerData(int section, Qt::Orientation orientation, int role) const {
@@ -86,6 +114,8 @@ QVariant GridModel::headerData(int section, Qt::Orientation orientation, int rol
         return {};
     if (role == Qt::DisplayRole)
         return headers_[section].title;
+    if (role == Qt::TextAlignmentRole)
+        return static_cast<int>(Qt::AlignVCenter | (is_numeric_[section] ? Qt::AlignRight : Qt::AlignLeft));
     if (role == Qt::ToolTipRole)
         return tooltip(headers_[section].meaning);
     return {};
@@ -94,6 +124,7 @@ QVariant GridModel::headerData(int section, Qt::Orientation orientation, int rol
 GridView::GridView(const QString& name) : model_(new GridModel(this)) {
     setAccessibleName(name);
     setModel(model_);
+    setItemDelegate(new PaddedCells(this));
     setSelectionBehavior(SelectRows);
     setAlternatingRowColors(true);
     setShowGrid(false);
@@ -103,8 +134,7 @@ GridView::GridView(const QString& name) : model_(new GridModel(this)) {
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(1);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
-    horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    horizontalHeader()->setStretchLastSection(true);
+
     horizontalHeader()->setHighlightSections(false);
     // A header that shares the selection asks of every selected row whether it can be selected, each time it paints.
     horizontalHeader()->setSelectionModel(new QItemSelectionModel(model_, this));
@@ -135,20 +165,24 @@ void GridView::set_empty_text(const QString& text) {
 }
 
 void GridView::fit_columns() {
-    constexpr int sampled_rows = 100;
     const QFontMetrics plain = fontMetrics(), bold(bold_font());
+    horizontalHeader()->setStretchLastSection(false);
     const int widest = plain.averageCharWidth() * 70;
     for (int column = 0; column < model_->columnCount(); ++column) {
-        int width =
-            plain.horizontalAdvance(model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) + 10;
+        const bool is_sorted =
+            horizontalHeader()->isSortIndicatorShown() && horizontalHeader()->sortIndicatorSection() == column;
+        int width = bold.horizontalAdvance(model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
+                    (is_sorted ? 20 : 0);
         for (int row = 0; row < std::min(row_count(), sampled_rows); ++row) {
             const QModelIndex index = model_->index(row, column);
             const bool marked = index.data(Qt::DecorationRole).isValid();
             const int text = (marked ? bold : plain).horizontalAdvance(index.data().toString());
             width = std::max(width, text + (marked ? 24 : 0));
         }
-        setColumnWidth(column, std::min(width, widest) + 14);
+        setColumnWidth(column, std::min(width, widest) + 2 * padding + 9);
     }
+    horizontalHeader()->setStretchLastSection(model_->columnCount() > 0 &&
+                                              !model_->is_numeric(model_->columnCount() - 1));
 }
 
 void GridView::go_to(int row) {

@@ -28,6 +28,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     void reset(std::vector<Header> headers, std::int64_t rows, CellSource source);
+    bool is_numeric(int column) const { return is_numeric_.at(column); }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -35,7 +36,10 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    Cell cell(int row, int column) const;
+
     std::vector<Header> headers_;
+    std::vector<bool> is_numeric_;
     int rows_ = 0;
     CellSource source_;
 };
@@ -55,6 +59,7 @@ public:
     void show_cells(std::vector<GridModel::Header> headers, std::int64_t rows, GridModel::CellSource source);
     void show_nothing(const QString& why);
     void set_empty_text(const QString& text);
+    void fit_columns();
 
     int row_count() const { return model_->rowCount(); }
     void go_to(int row);
@@ -66,7 +71,6 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void fit_columns();
     void copy_shown() const;
 
     GridModel* model_;

@@ -27,6 +27,8 @@ inline Place table_place(SnapshotId snapshot, const std::string& table, const QS
     return {.view = View::table, .snapshot = snapshot, .table = table, .filter = filter};
 }
 
+class Worker;
+
 class Session {
 public:
     virtual ~Session() = default;
@@ -45,6 +47,8 @@ public:
     virtual void inspect(RowId row) = 0;
 
     virtual void notify(Tone tone, const QString& message) = 0;
+    /// Long work with progress and a button to stop it. It returns remarks for the user.
+    virtual void run_job(const QString& title, std::function<std::string(Worker&)> work) = 0;
 
     /// Null if the store no longer has it.
     const Snapshot* snapshot(SnapshotId id) const {

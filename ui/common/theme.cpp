@@ -2,8 +2,10 @@
 
 #include <QApplication>
 #include <QFontDatabase>
+#include <QPainter>
 #include <QPalette>
-#include <QStyle>
+#include <QProxyStyle>
+#include <QStyleOption>
 
 #include <array>
 
@@ -31,10 +33,11 @@ QMainWindow QTableView, QMainWindow QTreeView, QMainWindow QPlainTextEdit { bord
 QHeaderView { background: palette(base); }
 QHeaderView::section { background: palette(base); border: none; border-bottom: 1px solid palette(mid);
                        border-top: 1px solid palette(mid); padding: 3px 3px; font-weight: 600; }
+QTableView QHeaderView::section { padding: 3px 8px; }
 QTabBar::tab { background: transparent; border: none; border-bottom: 2px solid transparent; padding: 4px 10px; }
 QTabBar::tab:hover { border-bottom-color: palette(mid); }
 QTabBar::tab:selected { border-bottom-color: palette(link); color: palette(link); }
-QScrollBar { background: transparent; }
+QScrollBar, QAbstractScrollArea::corner { background: palette(base); border: none; }
 QScrollBar:vertical { width: 12px; }
 QScrollBar:horizontal { height: 12px; }
 QScrollBar::handle { background: palette(mid); border-radius: 3px; margin: 3px; }
@@ -65,6 +68,26 @@ bool is_dark(const QPalette& palette) {
     return palette.color(QPalette::Base).lightness() < 128;
 }
 
+/// Fusion draws outlines darker than the window, and a dark palette hides them.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        const bool is_box = element == PE_IndicatorCheckBox || element == PE_IndicatorItemViewItemCheck;
+        if (!is_dark(option->palette) ||
+            !(is_box || (element == PE_FrameLineEdit && !option->state.testFlag(State_HasFocus))))
+            return;
+        painter->save();
+        painter->setPen(option->palette.color(is_box ? QPalette::PlaceholderText : QPalette::Mid));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+};
+
 QColor for_theme(QRgb on_light, QRgb on_dark) {
     return is_dark(QApplication::palette()) ? on_dark : on_light;
 }
@@ -74,7 +97,7 @@ QColor for_theme(QRgb on_light, QRgb on_dark) {
 void apply_theme(Theme theme) {
     static const bool desktop_is_dark = is_dark(QApplication::palette());
     // Other styles ignore the palette.
-    [[maybe_unused]] static const QStyle* const style = QApplication::setStyle("fusion");
+    [[maybe_unused]] static const bool is_styled = (QApplication::setStyle(new Style), true);
     const bool dark = theme == Theme::system ? desktop_is_dark : theme == Theme::dark;
     qApp->setStyleSheet({});
     QApplication::setPalette(palette_of(dark ? dark_scheme : light_scheme));
@@ -97,6 +120,10 @@ QColor tone_color(Tone tone) {
         break;
     }
     return QApplication::palette().color(QPalette::Text);
+}
+
+QColor wash_color(Tone tone) {
+    return tone == Tone::warning ? for_theme(0xeaa300, 0xe5b04a) : tone_color(tone);
 }
 
 QColor tint(const QColor& color, double strength) {

@@ -15,6 +15,8 @@ void apply_theme(Theme theme);
 
 /// Readable as text on the palette's base colour.
 QColor tone_color(Tone tone);
+/// For areas rather than text: a warning is then yellow, which is too pale to read.
+QColor wash_color(Tone tone);
 /// `color` faded into the base colour; `strength` 1 is the colour itself.
 QColor tint(const QColor& color, double strength);
 /// Colours that tell the lines of a plot apart.

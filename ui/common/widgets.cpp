@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSettings>
+#include <QSpinBox>
 #include <QSplitter>
 #include <QStyledItemDelegate>
 #include <QToolButton>
@@ -40,7 +41,8 @@ protected:
         if (hasFocus())
             painter.fillRect(rect(), tint(palette().color(QPalette::Link), 0.18));
         painter.setPen(palette().color(QPalette::Link));
-        painter.drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text_, Qt::ElideMiddle, width()));
+        painter.drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text_, Qt::ElideRight, width()));
+        setToolTip(width() < sizeHint().width() ? tooltip(text_) : QString());
     }
 
     void keyPressEvent(QKeyEvent* event) override {
@@ -214,6 +216,14 @@ QToolButton* icon_button(const QIcon& picture, const QString& name, std::functio
     return button;
 }
 
+QSpinBox* number_box(const QString& name, const QString& unset) {
+    auto* box = named(new QSpinBox, name);
+    box->setRange(-1, 99'999'999);
+    box->setValue(-1);
+    box->setSpecialValueText(unset);
+    return box;
+}
+
 QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, int spacing) {
     auto* row = new QHBoxLayout;
     row->setSpacing(spacing);
@@ -296,6 +306,12 @@ void fit_tree_columns(QTreeWidget& tree, int widest) {
 void show_only_matching(QTreeWidget& tree, const QString& wanted) {
     for (QTreeWidgetItemIterator leaf(&tree, QTreeWidgetItemIterator::NoChildren); *leaf; ++leaf)
         (*leaf)->setHidden(!((*leaf)->text(0) + ' ' + (*leaf)->text(1)).contains(wanted, Qt::CaseInsensitive));
+    for (QTreeWidgetItemIterator group(&tree, QTreeWidgetItemIterator::HasChildren); *group; ++group) {
+        bool has_match = false;
+        for (int child = 0; child < (*group)->childCount(); ++child)
+            has_match = has_match || !(*group)->child(child)->isHidden();
+        (*group)->setHidden(!has_match);
+    }
 }
 
 class Sheet::Area : public QScrollArea {};

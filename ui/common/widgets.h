@@ -7,6 +7,7 @@
 #include <QLabel>
 
 class QAbstractButton;
+class QSpinBox;
 class QSplitter;
 class QToolButton;
 class QTreeWidget;
@@ -35,6 +36,9 @@ QAbstractButton* link_button(const QString& text, std::function<void()> follow);
 QAbstractButton* push_button(const QString& text, std::function<void()> press);
 QToolButton* icon_button(const QIcon& picture, const QString& name, std::function<void()> press);
 
+/// Starts at its minimum, -1, which is shown as `unset`.
+QSpinBox* number_box(const QString& name, const QString& unset);
+
 /// A null widget is a stretch.
 QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets, int spacing = 8);
 /// A row with margins, for the top of a page.
@@ -55,7 +59,7 @@ QTreeWidget* tree_widget(const QString& name, const QStringList& headers);
 void dress_tree(QTreeWidget& tree);
 /// Fits each column but the last to its content, up to a number of characters.
 void fit_tree_columns(QTreeWidget& tree, int widest);
-/// Hides the leaves whose text lacks `wanted`.
+/// Hides the leaves whose text lacks `wanted`, and the groups that this leaves empty.
 void show_only_matching(QTreeWidget& tree, const QString& wanted);
 
 /// Scrolls a body that is built anew for each thing shown.

@@ -21,7 +21,7 @@ enum Columns : std::uint8_t { change_column, object_column, field_column, before
 QComboBox* snapshot_box(const QString& name) {
     auto* box = named(new QComboBox, name);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    box->setMinimumContentsLength(14);
+    box->setMinimumContentsLength(18);
     return box;
 }
 

@@ -133,7 +133,7 @@ void BytesView::paint_digits(QPainter& painter, const QRect& rect, const QString
         painter.fillRect(rect, tint(palette().color(QPalette::Highlight), 0.35));
         ink = tone_color(Tone::plain);
     } else if (changed) {
-        painter.fillRect(rect, tint(tone_color(Tone::warning), 0.18));
+        painter.fillRect(rect, tint(wash_color(Tone::warning), 0.22));
     }
     QFont face = font();
     face.setBold(changed);

@@ -178,7 +178,7 @@ void mark_changed(QTreeWidgetItem& item) {
     QFont font;
     font.setBold(true);
     for (int column = 0; column < item.columnCount(); ++column)
-        item.setBackground(column, tint(tone_color(Tone::warning), 0.18));
+        item.setBackground(column, tint(wash_color(Tone::warning), 0.22));
     item.setFont(name_column, font);
     item.setFont(value_column, font);
 }

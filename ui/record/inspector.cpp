@@ -20,13 +20,14 @@ constexpr std::size_t most_tabs = 64;
 Inspector::Inspector(Session& session)
     : session_(session), title_(named(heading(), "Inspected row")), origin_(named(caption(), "Origin")),
       compare_(named(push_button({}, [this] { mark_or_compare(); }), "Mark or compare")), links_(flow_layout()),
-      tabs_(named(new QTabBar, "Records")), panes_(new QStackedWidget), values_(value_list()),
+      tabs_(named(new QTabBar, "Records")), panes_(new QStackedWidget), values_(value_list()), hops_(hop_tree()),
       record_(new RecordView("Record")) {
     setAccessibleName("Inspector");
     tabs_->setDrawBase(false);
     tabs_->setExpanding(false);
     panes_->addWidget(values_);
     panes_->addWidget(record_);
+    panes_->addWidget(hops_);
     QHBoxLayout* top =
         bar_of({title_, origin_, compare_,
                 icon_button(icon(Symbol::close), "Close the inspector", [this] { session_.inspect(0); })});
@@ -70,16 +71,20 @@ void Inspector::show_row(SnapshotId snapshot, RowId row) {
     linking_.run(
         [path = session_.store().path(), snapshot, row](Worker& worker) {
             const Store store = worker.open(path);
-            return Links(store).of(snapshot, row);
+            return std::pair(Links(store).of(snapshot, row), HopTables(store, snapshot, row));
         },
-        [this](const std::vector<RowLink>& links) { show_links(links); });
+        [this](const auto& found) {
+            show_links(found.first);
+            show_hops(found.second);
+        });
 }
 
 void Inspector::show_tab(int tab) {
     if (!content_)
         return;
-    const Record* record = tab > 0 ? &content_->records.at(tab - 1) : nullptr;
-    panes_->setCurrentIndex(record ? 1 : 0);
+    const bool is_hops = tabs_->tabData(tab).toBool();
+    const Record* record = tab > 0 && !is_hops ? &content_->records.at(tab - 1) : nullptr;
+    panes_->setCurrentIndex(is_hops ? 2 : record ? 1 : 0);
     setFocusProxy(panes_->currentWidget());
     if (record)
         record_->show_record(*record, session_.radix());
@@ -93,6 +98,17 @@ void Inspector::show_links(const std::vector<RowLink>& links) {
     for (const RowLink& link : links)
         links_->addWidget(
             link_button(one_line(link.label), [this, link] { session_.go_to_row(link.snapshot, link.row); }));
+}
+
+void Inspector::show_hops(const HopTables& tables) {
+    if (tables.entries.empty())
+        return;
+    fill_hop_tree(*hops_, tables, shown_.row);
+    const int tab = tabs_->addTab("Hop tables");
+    tabs_->setTabData(tab, true);
+    tabs_->show();
+    if (shown_.table == "hop_entries")
+        tabs_->setCurrentIndex(tab);
 }
 
 bool Inspector::can_compare() const {

@@ -3,6 +3,7 @@
 
 #include "common/session.h"
 #include "common/task.h"
+#include "record/hop_tree.h"
 #include "record/row_content.h"
 
 class QAbstractButton;
@@ -37,6 +38,7 @@ private:
 
     void show_tab(int tab);
     void show_links(const std::vector<RowLink>& links);
+    void show_hops(const HopTables& tables);
     void update_compare_button();
     bool can_compare() const;
 
@@ -46,7 +48,7 @@ private:
     QLayout* links_;
     QTabBar* tabs_;
     QStackedWidget* panes_;
-    QTreeWidget* values_;
+    QTreeWidget *values_, *hops_;
     RecordView* record_;
 
     Mark shown_, marked_;

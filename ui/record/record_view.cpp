@@ -38,6 +38,12 @@ void RecordView::show_record(const Record& record, Radix radix, const Record* ot
     select_field(selected);
 }
 
+void RecordView::clear() {
+    fields_->clear();
+    record_ = {};
+    bytes_->show_bytes({});
+}
+
 void RecordView::select_field(const QString& path) {
     for (QTreeWidgetItemIterator item(fields_); *item && !path.isEmpty(); ++item)
         if (item_path(**item) == path) {

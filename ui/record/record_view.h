@@ -20,6 +20,7 @@ public:
     /// The selected field stays selected if the new record has it. What differs from `other` is marked.
     void show_record(const Record& record, Radix radix, const Record* other = nullptr);
     void select_field(const QString& path);
+    void clear();
 
 private:
     void highlight(const QTreeWidgetItem* item);

@@ -22,10 +22,22 @@ RowId RowList::at(std::int64_t position) const {
     return run.first + (position - run.position);
 }
 
+std::int64_t RowList::length_of(std::size_t run) const {
+    return (run + 1 < runs_.size() ? runs_[run + 1].position : size_) - runs_[run].position;
+}
+
+std::string RowList::as_json() const {
+    std::string json = "[";
+    for (std::size_t i = 0; i < runs_.size(); ++i)
+        json += (i > 0 ? ",[" : "[") + std::to_string(runs_[i].first) + ',' +
+                std::to_string(runs_[i].first + length_of(i) - 1) + ']';
+    return json + ']';
+}
+
 std::int64_t RowList::position_of(RowId row) const {
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-        const std::int64_t end = i + 1 < runs_.size() ? runs_[i + 1].position : size_;
-        if (row >= runs_[i].first && row - runs_[i].first < end - runs_[i].position)
+
+        if (row >= runs_[i].first && row - runs_[i].first < length_of(i))
             return runs_[i].position + (row - runs_[i].first);
     }
     return -1;

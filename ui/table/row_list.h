@@ -15,12 +15,16 @@ public:
     RowId at(std::int64_t position) const;
     /// -1 if it is not in the list.
     std::int64_t position_of(RowId row) const;
+    /// "[[first, last], ...]"
+    std::string as_json() const;
 
 private:
     struct Run {
         std::int64_t position;
         RowId first;
     };
+
+    std::int64_t length_of(std::size_t run) const;
 
     std::vector<Run> runs_;
     std::int64_t size_ = 0;

@@ -1,9 +1,9 @@
 #include "table/table_page.h"
 
-#include "common/files.h"
 #include "common/widgets.h"
 #include "table/column_chooser.h"
 #include "table/filter_edit.h"
+#include "table/query_export.h"
 
 #include <QAbstractButton>
 #include <QClipboard>
@@ -61,7 +61,7 @@ TablePage::TablePage(Session& session)
         show_rows({});
         show_error(message, -1);
     };
-    copying_.on_error = exporting_.on_error = [this](const QString& message) { session_.notify(Tone::error, message); };
+    stepping_.on_error = copying_.on_error = [this](const QString& message) { session_.notify(Tone::error, message); };
 }
 
 void TablePage::show_place(const Place& place) {
@@ -84,6 +84,25 @@ void TablePage::show_place(const Place& place) {
 void TablePage::start_search() {
     filter_->setFocus();
     filter_->selectAll();
+}
+
+void TablePage::step(int direction) {
+    stepping_.run(
+        [path = session_.store().path(), rows = rows_, from = grid_->currentIndex().row(), direction](Worker& worker) {
+            const Store store = worker.open(path);
+            for (int row = from + direction; row >= 0 && row < rows.size(); row += direction) {
+                worker.check();
+                if (gravest_tone(store.row(rows.at(row))) == Tone::error)
+                    return row;
+            }
+            return from;
+        },
+        [this](int row) { grid_->go_to(row); });
+}
+
+void TablePage::leave() {
+    selecting_.abandon();
+    stepping_.abandon();
 }
 
 void TablePage::choose_shown_columns() {
@@ -133,6 +152,7 @@ void TablePage::select_rows(const Condition& condition) {
 }
 
 void TablePage::show_rows(RowList rows) {
+    stepping_.abandon();
     rows_ = std::move(rows);
     cells_.clear();
     std::vector<GridModel::Header> headers;
@@ -144,6 +164,8 @@ void TablePage::show_rows(RowList rows) {
     grid_->horizontalHeader()->setSortIndicator(sorted == columns_.end() ? -1
                                                                          : static_cast<int>(sorted - columns_.begin()),
                                                 descending_ ? Qt::DescendingOrder : Qt::AscendingOrder);
+    if (sorted != columns_.end())
+        grid_->fit_columns();
     count_->setText((rows_.size() == all_rows_.size() ? "" : grouped(rows_.size()) + " of ") +
                     counted(all_rows_.size(), "row"));
     grid_->go_to(static_cast<int>(rows_.position_of(session_.place().row)));
@@ -254,6 +276,19 @@ void TablePage::copy_selection() {
         [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
 }
 
-void TablePage::export_selection() {}
+/// All that pass the filter, unless several are selected.
+void TablePage::export_selection() {
+    const RowList selected = selected_rows();
+    const RowList& rows = selected.size() > 1 ? selected : rows_;
+    std::string columns;
+    for (const TableColumn& column : columns_)
+        columns += (columns.empty() ? "" : ", ") + column.sql + " AS " + quoted_name(column.name);
+    ask_to_export_query(this, session_, one_line(table_.name),
+                        [path = session_.store().path()](Worker& worker) { return worker.open(path); },
+                        "SELECT " + columns + " FROM json_each(?) j CROSS JOIN " + rows_table(table_.name) +
+                            " t ON t." + table_.id_column() +
+                            " BETWEEN json_extract(j.value, '$[0]') AND json_extract(j.value, '$[1]')",
+                        {rows.as_json()});
+}
 
 } // namespace rdmascope::ui

@@ -19,7 +19,8 @@ public:
 
     void show_place(const Place& place) override;
     void start_search() override;
-    void leave() override { selecting_.abandon(); }
+    void step(int direction) override;
+    void leave() override;
 
 private:
     void choose_shown_columns();
@@ -47,7 +48,7 @@ private:
     std::string sort_column_;
     bool descending_ = false;
     QCache<int, std::vector<Cell>> cells_{500};
-    Task selecting_, copying_, exporting_;
+    Task selecting_, stepping_, copying_;
 };
 
 } // namespace rdmascope::ui

@@ -35,7 +35,7 @@ void NoticeBar::show_notice(Tone tone, const QString& message) {
 
 void NoticeBar::paintEvent(QPaintEvent*) {
     QPainter painter(this);
-    painter.fillRect(rect(), tint(tone_color(tone_), 0.14));
+    painter.fillRect(rect(), tint(wash_color(tone_), 0.14));
     painter.fillRect(0, height() - 1, width(), 1, tint(tone_color(tone_), 0.45));
     icon(tone_).paint(&painter, QRect(10, height() / 2 - 9, 18, 18));
 }

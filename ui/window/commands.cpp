@@ -2,6 +2,7 @@
 
 #include "common/widgets.h"
 #include "record/inspector.h"
+#include "window/exports.h"
 #include "window/main_window.h"
 #include "window/same_row.h"
 
@@ -53,8 +54,9 @@ QString shortcut_table(const QMenuBar& bar) {
 
 } // namespace
 
-Commands::Commands(MainWindow& window, Jobs& jobs) : window_(window), inputs_(window, jobs) {
+Commands::Commands(MainWindow& window, Jobs& jobs) : window_(window), jobs_(jobs), inputs_(window, jobs) {
     add_file_menu();
+    add_export_menu();
     add_view_menu();
     add_go_menu();
     add_help_menu();
@@ -96,14 +98,34 @@ void Commands::add_file_menu() {
                                "Samples", "Queues with staged faults, to find your way around");
     menu->addSeparator();
     add_for_store(menu, "&Add inputs…", {"Ctrl+Shift+O"}, [this] { inputs_.add_files(); });
+    add(menu, "&Import with options…", {}, [this] { inputs_.add_with_options(); });
+    add(menu, "Import &each input in a folder…", {}, [this] { inputs_.add_batch(); });
     ways_in_ << dressed(add(menu, "&Paste a log or hex", {"Ctrl+V"}, [this] { inputs_.paste(); }), Symbol::paste,
                         "Paste", "Log lines, the output of rdma, or a struct in hex, from the clipboard");
+    ways_in_ << dressed(add(menu, "&Capture…", {"Ctrl+K"}, [this] { inputs_.capture(); }), Symbol::capture, "Capture",
+                        "This host, or another over ssh, once or on a timer");
     ways_in_ << samples;
+    menu->addSeparator();
+    add(menu, "&Decode or look up a struct…", {"Ctrl+T"}, [this] { inputs_.decode(); });
+    add(menu, "Load la&youts…", {}, [this] { inputs_.add_layouts(); });
     menu->addSeparator();
     add_for_store(menu, "&Save as a store…", {"Ctrl+S"}, [this] { inputs_.save(); });
     menu->addSeparator();
     add_for_store(menu, "C&lose", {"Ctrl+W"}, [this] { window_.document().close(); });
     add(menu, "&Quit", {"Ctrl+Q"}, [this] { window_.close(); });
+}
+
+void Commands::add_export_menu() {
+    QMenu* menu = window_.menuBar()->addMenu("&Export");
+    const auto add_export = [&](const char* text, const QKeySequence& shortcut, ExportKind kind) {
+        add_for_store(menu, text, shortcut, [this, kind] { ask_to_export(&window_, window_, jobs_, kind); });
+    };
+    add_export("HTML &report…", {"Ctrl+R"}, ExportKind::html);
+    add_export("&Packets…", {"Ctrl+E"}, ExportKind::pcapng);
+    add_export("&JSON or CSV…", {}, ExportKind::json);
+    add_export("Redacted &store…", {}, ExportKind::redacted_store);
+    menu->addSeparator();
+    add_for_store(menu, "Open in &Wireshark", {"Ctrl+Shift+E"}, [this] { open_in_wireshark(window_, jobs_); });
 }
 
 void Commands::add_view_menu() {
@@ -112,12 +134,15 @@ void Commands::add_view_menu() {
         QAction* action = add_for_store(menu, text, {QString("Ctrl+%1").arg(views_.size() + 1)}, [this, view] {
             const SnapshotId snapshot = window_.place().snapshot;
             window_.go(view == View::compare ? comparison_for(window_.snapshots(), snapshot) : Place{view, snapshot});
+            window_.page().setFocus();
         });
         views_[view] = dressed(action, symbol, QString(text).remove('&'), explanation);
         action->setCheckable(true);
     };
     add_view(View::overview, "&Overview", Symbol::overview, "Findings, devices and QPs at a glance");
     add_view(View::compare, "&Compare", Symbol::compare, "What differs between two snapshots or files");
+    add_view(View::timeline, "&Time", Symbol::timeline, "Counters, queue depth, state changes and logs over a series");
+    add_view(View::sql, "&SQL", Symbol::sql, "Ask the store anything, read-only");
     menu->addSeparator();
     add_choices(menu, {"Numbers as &usual", "Numbers in &hex", "Numbers in &decimal"},
                 {{"Ctrl+U"}, {"Ctrl+H"}, {"Ctrl+D"}}, static_cast<int>(window_.radix()),
@@ -138,8 +163,8 @@ void Commands::add_go_menu() {
     later_ = dressed(add(menu, "&Next snapshot", {"Ctrl+PgDown"}, [this] { step_snapshot(1); }), Symbol::down,
                      "Next snapshot", "The same view of the next snapshot");
     menu->addSeparator();
-    add_for_store(menu, "Next &change or failed slot", {"F8"}, [this] { window_.page().step(1); });
-    add_for_store(menu, "Previous c&hange or failed slot", {"Shift+F8"}, [this] { window_.page().step(-1); });
+    add_for_store(menu, "Next &change or failure", {"F8"}, [this] { window_.page().step(1); });
+    add_for_store(menu, "Previous c&hange or failure", {"Shift+F8"}, [this] { window_.page().step(-1); });
     add_for_store(menu, "Fi&lter", {"Ctrl+F"}, [this] { window_.page().start_search(); });
     add_for_store(menu, "Next p&ane", {"F6"}, [this] { window_.focus_next_pane(); });
     add_for_store(menu, "&Mark this row, or compare it with the marked one", {"Ctrl+M"}, [this] {
@@ -179,7 +204,7 @@ void Commands::add_tool_bar() {
     snapshots_->setMinimumContentsLength(28);
     QObject::connect(snapshots_, &QComboBox::activated, snapshots_,
                      [this] { window_.switch_snapshot(snapshots_->currentData().toLongLong()); });
-    bar.addWidget(snapshots_);
+    snapshots_action_ = bar.addWidget(snapshots_);
     add_button(bar, earlier_, false);
     add_button(bar, later_, false);
 }
@@ -201,8 +226,8 @@ void Commands::update() {
         snapshots_->addItem(dotted({snapshot_title(snapshot), one_line(snapshot.taken_at.value_or("")).mid(11, 8)}),
                             static_cast<qlonglong>(snapshot.id));
     snapshots_->setCurrentIndex(snapshots_->findData(static_cast<qlonglong>(window_.place().snapshot)));
-    snapshots_->setEnabled(is_open);
-    earlier_->setEnabled(snapshots_->currentIndex() > 0);
+    snapshots_action_->setEnabled(is_open);
+    earlier_->setEnabled(is_open && snapshots_->currentIndex() > 0);
     later_->setEnabled(snapshots_->currentIndex() + 1 < snapshots_->count());
 }
 

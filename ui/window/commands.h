@@ -28,6 +28,7 @@ private:
     void add_choices(QMenu* menu, const QStringList& texts, const QList<QKeySequence>& shortcuts, int chosen,
                      const std::function<void(int)>& choose);
     void add_file_menu();
+    void add_export_menu();
     void add_view_menu();
     void add_go_menu();
     void add_help_menu();
@@ -35,11 +36,13 @@ private:
     void step_snapshot(int direction);
 
     MainWindow& window_;
+    Jobs& jobs_;
     Inputs inputs_;
     QList<QAction*> ways_in_, need_store_;
     QMap<View, QAction*> views_;
     QAction *back_ = nullptr, *forward_ = nullptr, *earlier_ = nullptr, *later_ = nullptr;
     QComboBox* snapshots_ = nullptr;
+    QAction* snapshots_action_ = nullptr;
 };
 
 } // namespace rdmascope::ui

@@ -79,7 +79,7 @@ void Document::open(const std::vector<ImportRequest>& inputs) {
         for (const ImportRequest& input : inputs)
             remember_file(input.path);
     };
-    const Target in_place{path, name_of(path), false, {}, snapshot};
+    const Target in_place{path, name_of(path), false, {}, true, snapshot};
     const Target scratch{jobs_.scratch_file("open.rdmascope"), name_of(inputs), true};
     bar_.run(
         "Opening " + name_of(inputs),
@@ -139,7 +139,7 @@ void Document::adopt(const Target& target, const Store& store) {
     if (snapshots.empty())
         return;
     const bool continues =
-        is_open() && !target.snapshot && (store_->path() == target.path || store_->path() == target.copy_of);
+        is_open() && !target.is_fresh && (store_->path() == target.path || store_->path() == target.copy_of);
     store_ = store;
     snapshots_ = std::move(snapshots);
     name_ = target.name;

@@ -44,7 +44,8 @@ private:
         std::string path;
         QString name;
         bool is_temporary = false;
-        std::string copy_of; ///< The open store, if this is to be a copy of it.
+        std::string copy_of;   ///< The open store, if this is to be a copy of it.
+        bool is_fresh = false; ///< Even if its path is that of the open store, which may have been replaced.
         Number snapshot;
     };
 

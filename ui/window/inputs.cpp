@@ -1,6 +1,8 @@
 #include "window/inputs.h"
 
 #include "common/files.h"
+#include "dialogs/decode_dialog.h"
+#include "dialogs/source_forms.h"
 #include "window/main_window.h"
 
 #include <QClipboard>
@@ -16,6 +18,10 @@ std::vector<ImportRequest> import_requests(const QStringList& paths) {
     for (const QString& path : paths)
         inputs.push_back({path.toStdString()});
     return inputs;
+}
+
+Inputs::Inputs(MainWindow& window, Jobs& jobs) : window_(window), jobs_(jobs) {
+    sniffing_.on_error = [this](const QString& message) { window_.notify(Tone::error, message); };
 }
 
 void Inputs::open_files() {
@@ -67,15 +73,88 @@ void Inputs::take(const QMimeData& data) {
         add_text(data.text());
 }
 
-void Inputs::add_text(const QString& text) {
+void Inputs::add(const QString& title, const QString& name,
+                 std::function<std::string(Jobs&, const std::string&, const JobProgress&)> write,
+                 std::function<void()> then) {
     window_.document().add(
-        "Reading the pasted text", "Pasted text",
-        [&jobs = jobs_, text = text.toStdString()](const auto& store, const auto& progress, const auto& committed) {
-            jobs.import_text(text, store, progress);
+        title, name,
+        [&jobs = jobs_, write = std::move(write)](const std::string& store, const JobProgress& progress,
+                                                  const auto& committed) {
+            std::string remarks = write(jobs, store, progress);
             committed();
-            return std::string();
+            return remarks;
         },
-        [this] { show_newest(); });
+        std::move(then));
+}
+
+void Inputs::add_text(const QString& text) {
+    const auto import = [bytes = text.toStdString()](Jobs& jobs, const std::string& store,
+                                                     const JobProgress& progress) {
+        jobs.import_text(bytes, store, progress);
+        return std::string();
+    };
+    sniffing_.run([&jobs = jobs_, text](Worker&) { return jobs.size_as_bare_hex(text.toStdString()); },
+                  [this, text, import](std::size_t size) {
+                      size > 0 ? decode(text, size)
+                               : add("Reading the pasted text", "Pasted text", import, [this] { show_newest(); });
+                  });
+}
+
+void Inputs::add_with_options() {
+    ask_how_to_import(&window_, [this](const ImportRequest& request) {
+        window_.document().add({request}, [this] { show_newest(); });
+    });
+}
+
+void Inputs::add_batch() {
+    ask_for_folder(&window_, "Import each dump, log and archive in a folder", [this](const QString& folder) {
+        const QString name = one_line(QFileInfo(folder).fileName().toStdString());
+        add(
+            "Importing all in " + name, name,
+            [folder](Jobs& jobs, const std::string& store, const JobProgress& progress) {
+                return jobs.batch(folder.toStdString(), store, progress);
+            },
+            [this] { show_newest(); });
+    });
+}
+
+void Inputs::add_layouts() {
+    ask_for_folder(&window_, "Load a folder of layout files", [this](const QString& folder) {
+        window_.run_job("Loading layouts", [&jobs = jobs_, folder](Worker&) {
+            jobs.add_layouts(folder.toStdString());
+            return "The structs of " + folder.toStdString() + " can now be decoded.";
+        });
+    });
+}
+
+void Inputs::capture() {
+    ask_how_to_capture(&window_, [this](const CaptureRequest& request, const QString& store) {
+        window_.document().record("Capturing " + (request.host.empty() ? "this host" : one_line(request.host)), store,
+                                  std::bind_front(&Jobs::capture, &jobs_, request));
+    });
+}
+
+void Inputs::decode(const QString& hex, std::size_t size) {
+    const auto save = [this](const DecodeRequest& request) {
+        add(
+            "Decoding", one_line(request.type),
+            [request](Jobs& jobs, const std::string& store, const JobProgress& progress) {
+                return jobs.decode(request, store, progress);
+            },
+            [this] { show_decoded(); });
+    };
+    (new DecodeDialog(&window_, jobs_, window_.radix(), hex, size, save))->open();
+}
+
+/// The first record, rather than an overview that would say little.
+void Inputs::show_decoded() {
+    const SnapshotId snapshot = window_.snapshots().back().id;
+    for (const TableInfo& table : window_.store().tables())
+        if (const auto spans = window_.store().spans(snapshot, table.name); !spans.empty() && table.name != "findings")
+            return table.name == "rings"
+                       ? window_.go_to_row(snapshot, spans[0].first)
+                       : window_.go(
+                             {.view = View::table, .snapshot = snapshot, .table = table.name, .row = spans[0].first});
 }
 
 void Inputs::show_newest() {

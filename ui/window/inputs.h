@@ -1,6 +1,7 @@
 #pragma once
 // The ways in which data comes into the window: each asks what it must, then starts a job.
 
+#include "common/task.h"
 #include "jobs.h"
 
 #include <QStringList>
@@ -13,12 +14,18 @@ class MainWindow;
 
 class Inputs {
 public:
-    Inputs(MainWindow& window, Jobs& jobs) : window_(window), jobs_(jobs) {}
+    Inputs(MainWindow& window, Jobs& jobs);
 
     void open_files();
     void open_folder();
     void open_samples();
     void add_files();
+    void add_with_options();
+    void add_batch();
+    void add_layouts();
+    void capture();
+    /// `size` is that of the hex in bytes.
+    void decode(const QString& hex = {}, std::size_t size = 0);
     void compare_with_file();
     void paste();
     /// What was dropped or pasted: files are opened, and text is added as a snapshot.
@@ -26,11 +33,17 @@ public:
     void save();
 
 private:
+    /// `write` returns remarks.
+    void add(const QString& title, const QString& name,
+             std::function<std::string(Jobs&, const std::string& store, const JobProgress&)> write,
+             std::function<void()> then);
     void add_text(const QString& text);
+    void show_decoded();
     void show_newest();
 
     MainWindow& window_;
     Jobs& jobs_;
+    Task sniffing_;
 };
 
 std::vector<ImportRequest> import_requests(const QStringList& paths);

@@ -3,8 +3,12 @@
 #include "checks/links.h"
 #include "compare/compare_page.h"
 #include "overview/overview_page.h"
+#include "queue/queue_content.h"
+#include "queue/queue_page.h"
 #include "record/inspector.h"
+#include "sql/sql_page.h"
 #include "table/table_page.h"
+#include "time/time_page.h"
 #include "window/commands.h"
 #include "window/navigator.h"
 #include "window/same_row.h"
@@ -36,7 +40,7 @@ MainWindow::MainWindow(Jobs& jobs)
     apply_theme(remembered<Theme>("theme"));
     setWindowIcon(icon(Symbol::application));
     setAcceptDrops(true);
-    QSplitter* work = splitter(Qt::Vertical, "Page and inspector", {{pages_, 60}, {inspector_, 40}});
+    QSplitter* work = splitter(Qt::Vertical, "Page and inspector", {{pages_, 58}, {inspector_, 42}});
     QSplitter* panes = splitter(Qt::Horizontal, "Contents and page", {{navigator_, 18}, {work, 82}});
     screens_->addWidget(start_);
     screens_->addWidget(panes);
@@ -71,9 +75,16 @@ Page* MainWindow::make_page(View view) {
         return new TablePage(*this);
     case View::compare:
         return new ComparePage(*this, [this] { commands_->inputs().compare_with_file(); });
-    default:
-        return new OverviewPage(*this);
+    case View::queue:
+        return new QueuePage(*this);
+    case View::timeline:
+        return new TimePage(*this);
+    case View::sql:
+        return new SqlPage(*this);
+    case View::overview:
+        break;
     }
+    return new OverviewPage(*this);
 }
 
 Page& MainWindow::page() {
@@ -101,6 +112,8 @@ void MainWindow::go_to_row(SnapshotId snapshot, RowId row) {
         for (const RowLink& evidence : read_evidence(text_in(values, "evidence").value_or("")))
             if (store().table_of(evidence.row) != table)
                 return go_to_row(evidence.snapshot, evidence.row);
+        if (belongs_on_queue_page(table, values))
+            return go({.view = View::queue, .snapshot = snapshot, .subject = row, .row = row});
         go({.view = View::table, .snapshot = snapshot, .table = table, .row = row});
     });
 }
@@ -166,6 +179,10 @@ void MainWindow::inspect(RowId row) {
 
 void MainWindow::notify(Tone tone, const QString& message) {
     notices_->show_notice(tone, message);
+}
+
+void MainWindow::run_job(const QString& title, std::function<std::string(Worker&)> work) {
+    job_bar_->run(title, std::move(work));
 }
 
 void MainWindow::store_replaced(SnapshotId snapshot) {

@@ -35,6 +35,7 @@ public:
     void go_to_row(SnapshotId snapshot, RowId row) override;
     void inspect(RowId row) override;
     void notify(Tone tone, const QString& message) override;
+    void run_job(const QString& title, std::function<std::string(Worker&)> work) override;
 
     Document& document() { return document_; }
     JobBar& job_bar() { return *job_bar_; }

@@ -5,12 +5,14 @@
 #include <QApplication>
 #include <QDialog>
 #include <QElapsedTimer>
+#include <QFile>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QScrollArea>
 #include <QSettings>
+#include <QToolTip>
 #include <QTreeView>
 #include <QtTest/qtestkeyboard.h>
 #include <QtTest/qtestmouse.h>
@@ -78,6 +80,16 @@ QWidget* keyboard_target(QWidget* main) {
 }
 
 } // namespace
+
+FakeProgram::FakeProgram(const std::string& name, const std::string& script) : old_path_(qgetenv("PATH")) {
+    QFile(folder_.write(name, "#!/bin/sh\n" + script + '\n').c_str())
+        .setPermissions(QFile::ReadOwner | QFile::ExeOwner);
+    qputenv("PATH", QByteArray::fromStdString(folder_.path()) + ':' + old_path_);
+}
+
+FakeProgram::~FakeProgram() {
+    qputenv("PATH", old_path_);
+}
 
 Driver::Driver(ui::Jobs* jobs, bool test_models) : jobs_(jobs ? *jobs : own_jobs_), test_models_(test_models) {
     start_application();
@@ -182,6 +194,12 @@ void Driver::double_click_item(const QString& name, const QString& text) {
 void Driver::click_header(const QString& view, const QString& title) {
     QHeaderView& header = *find<QTableView>(view).horizontalHeader();
     click(*header.viewport(), {header.sectionViewportPosition(section_of(*header.model(), title)) + 12, 8});
+}
+
+std::string Driver::hover(QWidget& widget, QPoint point) {
+    QHelpEvent help(QEvent::ToolTip, point, widget.mapToGlobal(point));
+    QApplication::sendEvent(&widget, &help);
+    return QToolTip::text().toStdString();
 }
 
 void Driver::press(const QString& keys) {

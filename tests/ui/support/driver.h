@@ -10,6 +10,17 @@ class QAbstractItemView;
 
 namespace rdmascope::testing {
 
+/// A shell script that stands in for a program, at the front of PATH while this lives.
+class FakeProgram {
+public:
+    FakeProgram(const std::string& name, const std::string& script);
+    ~FakeProgram();
+
+private:
+    Scratch folder_;
+    QByteArray old_path_;
+};
+
 class Driver {
 public:
     /// Starts with no remembered settings. If asked, each of our models runs under QAbstractItemModelTester.
@@ -41,6 +52,8 @@ public:
     void click_item(const QString& view, const QString& text, Qt::KeyboardModifiers modifiers = {});
     void double_click_item(const QString& view, const QString& text);
     void click_header(const QString& view, const QString& title);
+    /// The tooltip there.
+    std::string hover(QWidget& widget, QPoint point);
     /// "Ctrl+F", to whatever has the focus.
     void press(const QString& keys);
     void type(const QString& text);

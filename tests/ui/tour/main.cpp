@@ -27,6 +27,7 @@ void perform(Driver& driver, const QStringList& words) {
         {"type", [&] { driver.type(first); }},
         {"copy",
          [&] { QGuiApplication::clipboard()->setText(rdmascope::testing::read_file(first.toStdString()).c_str()); }},
+        {"paint", [&] { driver.window().repaint(); }},
         {"picture", [&] { driver.save_picture(first.toStdString()); }},
         {"write-scene", [&] { rdmascope::testing::write_scene(first.toStdString()); }},
         {"write-completions",

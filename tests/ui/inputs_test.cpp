@@ -1,0 +1,181 @@
+#include "ui/support/fixture.h"
+
+#include <QClipboard>
+#include <QComboBox>
+#include <QDropEvent>
+#include <QGuiApplication>
+#include <QMimeData>
+#include <QProgressBar>
+
+#include <thread>
+
+namespace rdmascope::testing {
+namespace {
+
+constexpr const char* error_dump = "[   12.000001] infiniband mlx5_0: dump_cqe:272:(pid 0): dump error cqe\n"
+                                   "[   12.000002] 00000000: 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00\n"
+                                   "[   12.000003] 00000010: 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00\n"
+                                   "[   12.000004] 00000020: 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00\n"
+                                   "[   12.000005] 00000030: 00 00 00 00 00 00 88 13 08 00 12 34 00 05 00 d0\n";
+
+struct EmptyWindow : Scratch, Driver {};
+
+/// An import that is half done for ever.
+class EndlessImport : public ProgramJobs {
+public:
+    void import(const ui::ImportRequest&, const std::string&, const Progress& progress) override {
+        for (;; std::this_thread::sleep_for(std::chrono::milliseconds(5)))
+            progress("queue pairs", 1, 2);
+    }
+};
+
+/// What `rdmascope capture --stream` sends for each snapshot.
+std::string streamed(const std::string& store) {
+    const std::string bytes = read_file(store);
+    return "rdmascope-snapshot " + std::to_string(bytes.size()) + '\n' + bytes;
+}
+
+} // namespace
+
+TEST_CASE_METHOD(EmptyWindow, "a file is opened by dialog, by drop and from the recent ones") {
+    const std::string store = path("a.rdmascope");
+    write_scene(store);
+    CHECK_THAT(all_text(), ContainsSubstring("Drop a file"));
+    press("Ctrl+O");
+    answer_file_dialog(store);
+    CHECK(window().place().snapshot == 2);
+    press("Ctrl+W");
+    CHECK(window().windowTitle() == "rdmascope");
+    click("a.rdmascope");
+    CHECK(window().windowTitle().startsWith("a.rdmascope"));
+
+    write_completions(path("b.rdmascope"), 3, 0);
+    QMimeData dropped;
+    dropped.setUrls({QUrl::fromLocalFile(QString::fromStdString(path("b.rdmascope")))});
+    QDragEnterEvent enter({400, 300}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+    QDropEvent drop({400, 300}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&window(), &enter);
+    QCoreApplication::sendEvent(&window(), &drop);
+    settle();
+    CHECK(window().windowTitle().startsWith("b.rdmascope"));
+
+    open(store + "#1");
+    CHECK(window().place().snapshot == 1);
+}
+
+TEST_CASE_METHOD(OpenScene, "an input that cannot be read says why, and what was open stays") {
+    open(path("nothing-here"));
+    CHECK_THAT(text("Notice"), ContainsSubstring("nothing-here") && ContainsSubstring("No such file"));
+    open(store + "#9");
+    CHECK_THAT(text("Notice"), ContainsSubstring("has no snapshot 9"));
+    CHECK(window().windowTitle().startsWith("scene.rdmascope"));
+
+    const std::string notes = write("notes.rdmascope", "mine");
+    open(write("cut.rdmascope", read_file(store).substr(0, 6000)));
+    CHECK_THAT(text("Notice"), ContainsSubstring("cut.rdmascope"));
+    window().document().save_as(QString::fromStdString(notes));
+    settle();
+    CHECK_THAT(text("Notice"), ContainsSubstring("left as it is"));
+    CHECK(read_file(notes) == "mine");
+}
+
+TEST_CASE("an import shows its progress, leaves the window usable, and can be stopped") {
+    const Scratch scratch;
+    write_scene(scratch.path("scene.rdmascope"));
+    EndlessImport jobs;
+    Driver driver(&jobs);
+    driver.open(scratch.path("scene.rdmascope"));
+    driver.settles = false;
+    driver.open("vmcore");
+    driver.wait_until([&] { return driver.text("Job") == "Opening vmcore · queue pairs"; });
+    CHECK(driver.find<QProgressBar>("Progress").value() * 2 == driver.find<QProgressBar>("Progress").maximum());
+    driver.click_item("Contents", "Queue pairs");
+    CHECK(driver.column("Rows", "qpn").size() == 3);
+    driver.settles = true;
+    driver.click("Stop the job");
+    CHECK(driver.text("Notice") == "Opening vmcore: stopped.");
+    CHECK(driver.window().windowTitle().startsWith("scene.rdmascope"));
+}
+
+TEST_CASE_METHOD(EmptyWindow, "the samples open from the start page") {
+    click("Samples");
+    if (ProgramJobs().samples().empty()) // a build folder outside the source
+        CHECK_THAT(text("Notice"), ContainsSubstring("not installed"));
+    else
+        CHECK(window().snapshots().size() >= 2);
+}
+
+TEST_CASE_METHOD(EmptyWindow, "a pasted log is decoded, with the hex in it") {
+    QGuiApplication::clipboard()->setText(error_dump);
+    press("Ctrl+V");
+    click_item("Contents", "Completions");
+    CHECK(column("Rows", "status") == Texts{"REM_ACCESS_ERR"});
+    CHECK(column("Rows", "qpn") == Texts{"4660"});
+}
+
+TEST_CASE_METHOD(EmptyWindow, "imports take options, and a folder can be a batch") {
+    const std::string log = write("logs/a.log", error_dump);
+    write("logs/deeper/b.log", std::string(error_dump) + error_dump);
+    choose("File", "Import with options");
+    type(QString::fromStdString(log));
+    click("Host");
+    type("node3");
+    press("Return");
+    CHECK(window().snapshots().at(0).host == "node3");
+
+    choose("File", "Import each input");
+    answer_file_dialog(path("logs"));
+    CHECK_THAT(text("Notice"), ContainsSubstring("2 decoded"));
+    CHECK(window().snapshots().size() == 3);
+}
+
+TEST_CASE_METHOD(EmptyWindow, "pasted hex is decoded as the struct that the user picks") {
+    // An error CQE of mlx5: syndrome 0x13 is a remote access error, on QP 0x1234.
+    QGuiApplication::clipboard()->setText(QString("00 ").repeated(54) + "88 13 08 00 12 34 00 05 00 d0");
+    press("Ctrl+V");
+    type("mlx5_err_cqe");
+    click_item("Types", "mlx5_err_cqe");
+    CHECK(text("Outcome") == "1 record");
+    click_item("Fields", "syndrome");
+    CHECK_THAT(current("Fields"), ContainsSubstring("REMOTE_ACCESS_ERR"));
+    click("Add as a snapshot");
+    CHECK(find_any("Inspected row") != nullptr);
+    CHECK(window().store().count(1, "mlx5_err_cqe") == 1);
+}
+
+TEST_CASE_METHOD(EmptyWindow, "a capture goes through another program, and the window follows it") {
+    write_completions(path("one.rdmascope"), 1, 9);
+    write_completions(path("two.rdmascope"), 2, 9);
+    write("stream", streamed(path("one.rdmascope")) + streamed(path("two.rdmascope")));
+    const std::string script = "echo \"$@\" >" + path("arguments") + "; cat " + path("stream");
+    const FakeProgram ssh("ssh", script), pkexec("pkexec", script);
+
+    press("Ctrl+K");
+    click("Save to");
+    press("Ctrl+A");
+    type(QString::fromStdString(path("capture.rdmascope")));
+    auto& from = find<QComboBox>("From");
+    from.setFocus();
+    SECTION("as root") {
+        REQUIRE(from.currentText().contains("as root"));
+        click("Start");
+        CHECK_THAT(read_file(path("arguments")), ContainsSubstring("/rdmascope capture --stream"));
+    }
+    SECTION("over ssh, on a timer") {
+        press("End");
+        REQUIRE(from.currentText().contains("ssh"));
+        CHECK_FALSE(find("Start").isEnabled());
+        click("Host");
+        type("node7.invalid");
+        find("Repeat every").setFocus();
+        press("Up");
+        click("Start");
+        CHECK_THAT(read_file(path("arguments")),
+                   ContainsSubstring("node7.invalid sudo -n rdmascope") && ContainsSubstring("--interval=1"));
+    }
+    CHECK(window().snapshots().size() == 2);
+    CHECK(window().place().snapshot == 2);
+    CHECK_FALSE(window().document().is_temporary());
+}
+
+} // namespace rdmascope::testing

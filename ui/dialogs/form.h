@@ -1,0 +1,41 @@
+#pragma once
+// A dialog of labelled fields. It opens without blocking, and deletes itself when it closes.
+
+#include <QDialog>
+
+#include <functional>
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLineEdit;
+class QPushButton;
+class QSpinBox;
+
+namespace rdmascope::ui {
+
+class Form : public QDialog {
+public:
+    Form(QWidget* parent, const QString& title, const QString& explanation, const QString& action);
+
+    QLineEdit* add_text(const QString& name, const QString& hint = {});
+    /// With a button that asks for the path; `browse` is given what to call with the answer.
+    QLineEdit* add_path(const QString& name, const QString& hint,
+                        std::function<void(std::function<void(const QString&)>)> browse);
+    QComboBox* add_choice(const QString& name, const QStringList& choices);
+    /// -1 is shown as `unset`, and is where it starts.
+    QSpinBox* add_number(const QString& name, const QString& unset);
+    QCheckBox* add_switch(const QString& name);
+
+    /// The action waits until `edit` has text, while `edit` is enabled.
+    void require(QLineEdit* edit);
+    void check_required();
+    void ask(std::function<void()> act);
+
+private:
+    QFormLayout* fields_;
+    QPushButton* action_;
+    QList<QLineEdit*> required_;
+};
+
+} // namespace rdmascope::ui

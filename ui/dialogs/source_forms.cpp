@@ -1,0 +1,119 @@
+#include "dialogs/source_forms.h"
+
+#include "common/files.h"
+#include "dialogs/form.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDateTime>
+#include <QDir>
+#include <QLineEdit>
+#include <QSettings>
+#include <QSpinBox>
+#include <QStandardPaths>
+
+namespace rdmascope::ui {
+namespace {
+
+/// A capture cannot be taken again, so it never goes to a temporary store.
+QString new_capture_path() {
+    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/rdmascope");
+    folder.mkpath(".");
+    return folder.filePath(QDateTime::currentDateTime().toString("'capture-'yyyyMMdd-HHmmss'.rdmascope'"));
+}
+
+Number number_of(const QSpinBox* box) {
+    return box->isEnabled() && box->value() > box->minimum() ? Number(box->value()) : Number();
+}
+
+std::string text_of(const QLineEdit* edit) {
+    return edit->isEnabled() ? edit->text().trimmed().toStdString() : std::string();
+}
+
+auto file_browser(Form* form, const QString& title) {
+    return [=](const std::function<void(const QString&)>& chosen) {
+        ask_for_files(form, title, [chosen](const QStringList& paths) { chosen(paths.value(0)); });
+    };
+}
+
+} // namespace
+
+void ask_how_to_capture(QWidget* parent, std::function<void(const CaptureRequest&, const QString&)> start) {
+    using Where = CaptureRequest::Where;
+    auto* form =
+        new Form(parent, "Capture",
+                 "A capture only reads. Rings need root: for that, only the command-line program runs as root, "
+                 "and never this window.",
+                 "Start");
+    QComboBox* where = form->add_choice(
+        "From", {"This host, as root (asks for a password)", "This host, as me (no rings)", "Another host, over ssh"});
+    QLineEdit* host = form->add_text("Host", "node7, or user@node7");
+    QLineEdit* program = form->add_text("Program there");
+    QLineEdit* device = form->add_text("Device", "All");
+    QSpinBox* pid = form->add_number("Process id", "All");
+    QSpinBox* qpn = form->add_number("QP", "All");
+    QSpinBox* interval = form->add_number("Repeat every", "Only once");
+    QSpinBox* count = form->add_number("Snapshots", "Until stopped");
+    QSpinBox* keep = form->add_number("Keep the newest", "All");
+    QCheckBox* until_error = form->add_switch("Stop after a QP fails");
+    QCheckBox* no_firmware = form->add_switch("Send the adapter no command");
+    QCheckBox* trace = form->add_switch("Record tracepoints");
+    QLineEdit* store = form->add_path("Save to", {}, [form](const std::function<void(const QString&)>& chosen) {
+        ask_where_to_save(form, "Capture to", "capture.rdmascope", {"Store (*.rdmascope)"}, chosen);
+    });
+    for (QSpinBox* from_one : {interval, count, keep})
+        from_one->setMinimum(0);
+    interval->setSuffix(" s");
+    where->setCurrentIndex(std::clamp(QSettings().value("capture/where").toInt(), 0, 2));
+    host->setText(QSettings().value("capture/host").toString());
+    program->setText(QSettings().value("capture/program", "sudo -n rdmascope").toString());
+    store->setText(new_capture_path());
+    for (QLineEdit* needed : {host, program, store})
+        form->require(needed);
+
+    const auto enable = [=] {
+        for (QWidget* remote : {host, program})
+            remote->setEnabled(static_cast<Where>(where->currentIndex()) == Where::over_ssh);
+        for (QWidget* timed : std::initializer_list<QWidget*>{count, keep, until_error})
+            timed->setEnabled(interval->value() > 0);
+        form->check_required();
+    };
+    QObject::connect(where, &QComboBox::currentIndexChanged, form, enable);
+    QObject::connect(interval, &QSpinBox::valueChanged, form, enable);
+    enable();
+    form->ask([=, start = std::move(start)] {
+        QSettings().setValue("capture/where", where->currentIndex());
+        QSettings().setValue("capture/host", host->text());
+        QSettings().setValue("capture/program", program->text());
+        start({static_cast<Where>(where->currentIndex()), text_of(host), text_of(program), text_of(device),
+               number_of(pid), number_of(qpn), static_cast<double>(interval->value()),
+               interval->value() > 0 ? number_of(count) : 1, number_of(keep),
+               until_error->isEnabled() && until_error->isChecked(), no_firmware->isChecked(), trace->isChecked()},
+              store->text());
+    });
+}
+
+void ask_how_to_import(QWidget* parent, std::function<void(const ImportRequest&)> start) {
+    auto* form = new Form(parent, "Import with options",
+                          "For a dump that has no types of its own, or an input whose content does not say what it is.",
+                          "Import");
+    QLineEdit* input = form->add_path("Input", "A file or folder", file_browser(form, "Input"));
+    QLineEdit* types = form->add_path("Types", "Debug info or BTF: a file or folder", file_browser(form, "Types"));
+    QComboBox* kind = form->add_choice(
+        "Read as", {"What its content says", "dump", "pcap", "trace", "rdma", "log", "qp", "cq", "mr", "srq"});
+    QLineEdit* host = form->add_text("Host", "Where it came from, if it does not say");
+    QLineEdit* note = form->add_text("Note", "Shown beside the snapshot");
+    form->require(input);
+    form->ask([=, start = std::move(start)] {
+        ImportRequest request{text_of(input),
+                              {},
+                              kind->currentIndex() > 0 ? kind->currentText().toStdString() : "",
+                              text_of(host),
+                              text_of(note)};
+        if (!text_of(types).empty())
+            request.types = {text_of(types)};
+        start(request);
+    });
+}
+
+} // namespace rdmascope::ui

@@ -1,0 +1,15 @@
+#pragma once
+// The options of `capture` and `import`, as dialogs.
+
+#include "jobs.h"
+
+#include <QString>
+
+class QWidget;
+
+namespace rdmascope::ui {
+
+void ask_how_to_capture(QWidget* parent, std::function<void(const CaptureRequest&, const QString& store)> start);
+void ask_how_to_import(QWidget* parent, std::function<void(const ImportRequest&)> start);
+
+} // namespace rdmascope::ui

@@ -1,0 +1,184 @@
+#include "queue/queue_page.h"
+
+#include "common/theme.h"
+#include "common/widgets.h"
+#include "overview/finding_card.h"
+#include "queue/queue_content.h"
+#include "queue/ring_view.h"
+#include "queue/slot_paint.h"
+
+#include <QAbstractButton>
+
+namespace rdmascope::ui {
+namespace {
+
+QString facts_of(const NamedValues& row, Radix radix) {
+    constexpr std::array<std::pair<const char*, const char*>, 10> shown{{{"type", ""},
+                                                                         {"port", "port "},
+                                                                         {"dest_qpn", "peer QP "},
+                                                                         {"dgid", "at "},
+                                                                         {"comm", ""},
+                                                                         {"pid", "pid "},
+                                                                         {"mtu", "MTU "},
+                                                                         {"hw_cqn", "hardware number "},
+                                                                         {"depth", "depth "},
+                                                                         {"irq", "IRQ "}}};
+    QStringList facts;
+    for (const auto& [column, words] : shown)
+        if (const Value& value = value_of(row, column); !is_null(value))
+            facts << words + value_text(value, 0, radix);
+    return dotted(facts).replace(" · at ", " at ");
+}
+
+QString size_text(const RingPicture& picture) {
+    const Ring& ring = picture.ring();
+    const QString size = ring.slots ? counted(static_cast<std::int64_t>(*ring.slots), "slot") : "size not known";
+    return ring.used ? grouped(static_cast<std::int64_t>(*ring.used)) + " of " + size : size;
+}
+
+} // namespace
+
+QueuePage::QueuePage(Session& session) : Page(session), sheet_(new Sheet) {
+    setAccessibleName("Queue page");
+    column_in(this, 0, 0)->addWidget(sheet_);
+    reading_.on_error = [this](const QString& message) { session_.notify(Tone::error, message); };
+}
+
+void QueuePage::show_place(const Place& place) {
+    rings_.clear();
+    setFocus();
+    sheet_->renew()->addWidget(label("Reading the rings…", Tone::muted), 0, Qt::AlignCenter);
+    reading_.run([path = session_.store().path(),
+                  place](Worker& worker) { return QueueContent(worker.open(path), place.snapshot, place.subject); },
+                 [this](const QueueContent& content) { show_content(content); });
+}
+
+void QueuePage::show_content(const QueueContent& content) {
+    session_.place().subject = content.row;
+    QVBoxLayout* page = sheet_->renew();
+    page->setSpacing(6);
+    page->setContentsMargins(12, 8, 12, 8);
+    add_header(page, content);
+    QHBoxLayout* row = row_of({});
+    page->addLayout(row);
+    for (const TitledRing& ring : content.rings)
+        add_ring(row, ring);
+    if (content.rings.empty())
+        add_card(row)->addWidget(
+            paragraph("This snapshot holds no ring of this queue. Rings are read from kernel memory: "
+                      "from a crash dump, or by a capture as root.",
+                      Tone::muted));
+    if (!rings_.empty())
+        page->addWidget(slot_legend(
+            std::ranges::any_of(rings_, [](RingView* view) { return view->picture().count(SlotKind::written) > 0; })));
+    for (const Finding& finding : content.findings)
+        add_finding_card(page, session_, finding);
+    page->addStretch(1);
+
+    RingView* focused = rings_.empty() ? nullptr : rings_.front();
+    for (RingView* view : rings_)
+        if (const Number slot = view->picture().slot_of(session_.place().row)) {
+            view->select(slot);
+            focused = view;
+        }
+    if (focused && hasFocus())
+        focused->setFocus();
+}
+
+void QueuePage::add_header(QBoxLayout* page, const QueueContent& content) {
+    QHBoxLayout* title = row_of({named(heading(row_title(content.table, content.values), 1.3), "Queue")});
+    if (const Value& state = value_of(content.values, "state"); !is_null(state)) {
+        const Tone tone = tone_of("state", state);
+        QLabel* word = named(heading(value_text(state)), "State");
+        set_tone(word, tone);
+        title->addSpacing(6);
+        title->addLayout(row_of({badge(tone), word}, 3));
+    }
+    title->addSpacing(6);
+    title->addWidget(named(caption(facts_of(content.values, session_.radix())), "Facts"), 1);
+    title->addWidget(link_button("Show its context", [this, row = content.row] {
+        for (RingView* view : rings_)
+            view->select({});
+        session_.inspect(row);
+    }));
+    page->addLayout(title);
+    QLayout* links = flow_layout();
+    page->addLayout(links);
+    for (const RowLink& link : content.links)
+        links->addWidget(
+            link_button(one_line(link.label), [this, link] { session_.go_to_row(link.snapshot, link.row); }));
+    if (content.findings.empty())
+        return;
+    const Finding& gravest = content.findings.front();
+    QHBoxLayout* verdict = row_of({badge(tone_of("severity", gravest.severity.value_or("info")))}, 6);
+    verdict->addWidget(named(paragraph(one_line(gravest.summary.value_or(""))), "Verdict"), 1);
+    page->addLayout(verdict);
+}
+
+void QueuePage::add_ring(QBoxLayout* row, const TitledRing& ring) {
+    QVBoxLayout* card = add_card(row);
+    row->setStretch(row->count() - 1, 1);
+    card->setContentsMargins(10, 6, 10, 4);
+    card->setSpacing(0);
+    const Stored<Ring>& stored = ring.picture->ring();
+    QWidget* title = heading(ring.title);
+    if (ring.owner != 0) {
+        const std::unique_ptr<QWidget> plain(title);
+        title = link_button(ring.title,
+                            [this, id = ring.owner, snapshot = stored.snapshot] { session_.go_to_row(snapshot, id); });
+        title->setFont(plain->font());
+    }
+    const bool is_doubtful = stored.state && stored.state != "read";
+    card->addLayout(row_of({title, nullptr,
+                            caption(dotted({is_doubtful ? one_line(*stored.state) : "", size_text(*ring.picture)}),
+                                    is_doubtful ? Tone::warning : Tone::muted)}));
+    if (ring.picture->size() == 0)
+        return card->addWidget(
+            paragraph(stored.slots == 0U ? "It has no slots." : "The source does not hold this ring.", Tone::muted), 1);
+    auto* view = rings_.emplace_back(new RingView(ring.title + " ring", ring.picture));
+    card->addWidget(view);
+    view->describe = [this](RowId entry) { return entry_summary(entry); };
+    view->on_pick = [this, view, ring_row = stored.id](RowId entry) {
+        for (RingView* other : rings_)
+            if (other != view)
+                other->select({});
+        session_.inspect(entry != 0 ? entry : ring_row);
+    };
+}
+
+QString QueuePage::entry_summary(RowId row) const {
+    QStringList parts;
+    session_.guarded([&] {
+        const NamedValues values = session_.store().row(row);
+        for (const char* column : {"opcode_name", "opcode", "name", "status", "state"})
+            parts << one_line(text_in(values, column).value_or(""));
+        for (const char* column : {"qpn", "wr_id", "length", "byte_len", "remote_addr", "psn"})
+            if (const Value& value = value_of(values, column); !is_null(value))
+                parts << column + (' ' + value_text(value));
+    });
+    return dotted(parts);
+}
+
+void QueuePage::step(int direction) {
+    using Stop = std::pair<std::size_t, std::uint64_t>;
+    std::vector<Stop> failures;
+    std::optional<Stop> now;
+    for (std::size_t ring = 0; ring < rings_.size(); ++ring) {
+        for (const SlotRun& run : rings_[ring]->picture().runs())
+            if (run.kind == SlotKind::failed && !run.is_foreign)
+                failures.emplace_back(ring, run.first);
+        if (const Number slot = rings_[ring]->selected())
+            now = {ring, *slot};
+    }
+    if (direction < 0)
+        std::ranges::reverse(failures);
+    const auto next = std::ranges::find_if(
+        failures, [&](const Stop& stop) { return !now || (direction > 0 ? stop > now : stop < now); });
+    if (failures.empty())
+        return;
+    const auto [ring, slot] = next == failures.end() ? failures.front() : *next;
+    rings_[ring]->setFocus();
+    rings_[ring]->pick(slot);
+}
+
+} // namespace rdmascope::ui

@@ -1,0 +1,35 @@
+#pragma once
+// A QP, CQ, SRQ or EQ on one page: what it is, where it leads, what is wrong with it, and its rings.
+
+#include "common/session.h"
+#include "common/task.h"
+
+class QBoxLayout;
+
+namespace rdmascope::ui {
+
+class RingView;
+class Sheet;
+struct QueueContent;
+struct TitledRing;
+
+class QueuePage : public Page {
+public:
+    explicit QueuePage(Session& session);
+
+    void show_place(const Place& place) override;
+    void step(int direction) override;
+    void leave() override { reading_.abandon(); }
+
+private:
+    void show_content(const QueueContent& content);
+    void add_header(QBoxLayout* page, const QueueContent& content);
+    void add_ring(QBoxLayout* row, const TitledRing& ring);
+    QString entry_summary(RowId row) const;
+
+    Sheet* sheet_;
+    std::vector<RingView*> rings_;
+    Task reading_;
+};
+
+} // namespace rdmascope::ui

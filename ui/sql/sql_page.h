@@ -1,0 +1,43 @@
+#pragma once
+// A read-only SQL console, with the schema beside it.
+
+#include "common/grid.h"
+#include "common/session.h"
+#include "common/task.h"
+
+class QAbstractButton;
+class QCheckBox;
+class QLabel;
+class QPlainTextEdit;
+class QTreeWidget;
+
+namespace rdmascope::ui {
+
+class SqlPage : public Page {
+public:
+    explicit SqlPage(Session& session);
+
+    void show_place(const Place& place) override;
+    void snapshots_changed() override { list_schema(); }
+
+private:
+    struct Result;
+
+    void list_schema();
+    /// Opens the store as the console sees it, on a worker.
+    std::function<Store(Worker&)> opener() const;
+    void run();
+    void finish(Tone tone, const QString& message);
+    void show_result(Result result);
+    void export_result();
+
+    QPlainTextEdit* editor_;
+    QAbstractButton *run_, *stop_;
+    QCheckBox* one_snapshot_;
+    QLabel* outcome_;
+    GridView* results_;
+    QTreeWidget* schema_;
+    Task running_;
+};
+
+} // namespace rdmascope::ui

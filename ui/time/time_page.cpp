@@ -1,0 +1,203 @@
+#include "time/time_page.h"
+
+#include "common/widgets.h"
+#include "time/plot.h"
+
+#include <QLineEdit>
+#include <QSplitter>
+#include <QTreeWidget>
+
+namespace rdmascope::ui {
+namespace {
+
+constexpr std::size_t most_plotted = 6;
+constexpr int index_role = Qt::UserRole;
+
+std::vector<SnapshotId> ids_of(const std::vector<Snapshot>& snapshots) {
+    std::vector<SnapshotId> ids;
+    std::ranges::transform(snapshots, std::back_inserter(ids), &Snapshot::id);
+    return ids;
+}
+
+/// The first two counters and the first two depths that move.
+QStringList first_choice(const Timeline& timeline) {
+    QStringList counters, depths;
+    for (const Series& series : timeline.series)
+        if (series.moves())
+            (series.is_counter ? counters : depths) << series.name;
+    return counters.mid(0, 2) + depths.mid(0, 2);
+}
+
+} // namespace
+
+TimePage::TimePage(Session& session)
+    : Page(session), summary_(named(caption(), "Summary of the series")),
+      search_(named(new QLineEdit, "Find a series")), series_(tree_widget("Series", {"Series"})), plot_(new Plot),
+      moments_(new GridView("Moments")) {
+    search_->setPlaceholderText("Find a counter or queue");
+    series_->setHeaderHidden(true);
+    series_->setRootIsDecorated(false);
+    series_->setIndentation(6);
+    series_->setTextElideMode(Qt::ElideMiddle);
+    auto* chooser = new QWidget;
+    QVBoxLayout* list = column_in(chooser, 0, 0);
+    list->addLayout(bar_of({search_}));
+    list->addWidget(series_);
+    auto* chart = new QWidget;
+    QVBoxLayout* drawing = column_in(chart, 0, 0);
+    drawing->addLayout(bar_of({heading("Time", 1.15), summary_, nullptr}));
+    drawing->addWidget(plot_, 1);
+    column_in(this, 0, 0)
+        ->addWidget(splitter(
+            Qt::Vertical, "Plot and moments",
+            {{splitter(Qt::Horizontal, "Plot and series", {{chart, 73}, {chooser, 27}}), 66}, {moments_, 34}}));
+    setFocusProxy(plot_);
+
+    connect(search_, &QLineEdit::textChanged, this,
+            [this](const QString& wanted) { show_only_matching(*series_, wanted); });
+    connect(series_, &QTreeWidget::itemChanged, this, [this](QTreeWidgetItem* item) {
+        ticked_ = ticked_.value_or(first_choice(*timeline_));
+        ticked_->removeAll(item->text(0));
+        if (item->checkState(0) == Qt::Checked)
+            ticked_->append(item->text(0));
+        ticked_ = ticked_->mid(std::max<qsizetype>(0, ticked_->size() - qsizetype{most_plotted}));
+        plot_ticked();
+    });
+    plot_->describe = [this](const Moment& moment) {
+        QString text;
+        session_.guarded([&] { text = describe(moment); });
+        return text;
+    };
+    plot_->on_snapshot = [this](SnapshotId snapshot) { session_.go({View::timeline, snapshot}); };
+    plot_->on_moment = [this](std::size_t moment) { moments_->go_to(static_cast<int>(moment)); };
+    moments_->on_current = [this](int row) { plot_->mark_moment(row); };
+    moments_->on_activated = [this](int row) {
+        const Moment moment = timeline_->moments.at(row);
+        session_.go_to_row(moment.snapshot, moment.row);
+    };
+    reading_.on_error = [this](const QString& message) { moments_->show_nothing(message); };
+}
+
+void TimePage::show_place(const Place& place) {
+    plot_->mark_snapshot(place.snapshot);
+    if (std::ranges::count(snapshots_, place.snapshot) == 0) {
+        snapshots_.clear();
+        show_timeline({});
+        moments_->show_nothing("Reading the series…");
+    }
+    read_series();
+}
+
+void TimePage::snapshots_changed() {
+    // A fast capture would otherwise cancel each reading before it ends.
+    if (!reading_.running())
+        read_series();
+}
+
+void TimePage::read_series() {
+    const std::vector<Snapshot> series = series_around(session_.snapshots(), session_.place().snapshot);
+    if (ids_of(series) == snapshots_)
+        return reading_.abandon();
+    reading_.run(
+        [path = session_.store().path(), series](Worker& worker) { return Timeline(worker.open(path), series); },
+        [this, ids = ids_of(series)](Timeline timeline) {
+            snapshots_ = ids;
+            show_timeline(std::move(timeline));
+            read_series();
+        });
+}
+
+void TimePage::show_timeline(Timeline timeline) {
+    const int current = moments_->currentIndex().row();
+    timeline_ = std::make_shared<Timeline>(std::move(timeline));
+    plot_->show_timeline(timeline_);
+    list_series();
+    plot_ticked();
+    constexpr std::array clocks{"times in UTC", "seconds since boot", "in order, since times are not known"};
+    const auto unplaced = std::ranges::count(timeline_->moments, false, &Moment::is_placed);
+    summary_->setText(
+        snapshots_.empty()
+            ? QString()
+            : dotted({counted(std::ssize(snapshots_), "snapshot"),
+                      clocks.at(static_cast<std::size_t>(timeline_->clock)),
+                      unplaced > 0 ? counted(unplaced, "line") + " not on this clock, so only listed" : "",
+                      timeline_->is_cut ? "too much to show it all" : ""}));
+    moments_->show_cells({{"Time"}, {"Snapshot"}, {"Kind"}, {"What happened"}}, std::ssize(timeline_->moments),
+                         [this](int row, int column) { return cell(row, column); });
+    moments_->set_empty_text("No state changes, log lines or trace events.");
+    const auto change = std::ranges::find(timeline_->moments, Lane::state, &Moment::lane);
+    const auto top = std::min<std::ptrdiff_t>(change - timeline_->moments.begin(), moments_->row_count() - 1);
+    moments_->scrollTo(moments_->model()->index(static_cast<int>(top), 0), QAbstractItemView::PositionAtTop);
+    moments_->go_to(current);
+}
+
+void TimePage::list_series() {
+    const QSignalBlocker quiet(series_);
+    series_->clear();
+    for (const bool counters : {false, true}) {
+        auto* group = new QTreeWidgetItem(series_, {counters ? "Counters" : "Queue depth"});
+        QFont bold = font();
+        bold.setBold(true);
+        group->setFont(0, bold);
+        for (std::size_t i = 0; i < timeline_->series.size(); ++i)
+            if (const Series& series = timeline_->series[i]; series.is_counter == counters) {
+                auto* item = new QTreeWidgetItem(group, {series.name});
+                item->setData(0, index_role, static_cast<qulonglong>(i));
+                item->setToolTip(0, tooltip(series.name));
+            }
+    }
+    series_->expandAll();
+    show_only_matching(*series_, search_->text());
+}
+
+void TimePage::plot_ticked() {
+    const QSignalBlocker quiet(series_);
+    const QStringList names = ticked_.value_or(first_choice(*timeline_));
+    std::vector<std::size_t> shown;
+    for (QTreeWidgetItemIterator item(series_); *item; ++item)
+        if ((*item)->parent()) {
+            (*item)->setCheckState(0, names.contains((*item)->text(0)) ? Qt::Checked : Qt::Unchecked);
+            if (names.contains((*item)->text(0)))
+                shown.push_back((*item)->data(0, index_role).toULongLong());
+        }
+    plot_->show_series(std::move(shown));
+}
+
+QString TimePage::describe(const Moment& moment) const {
+    if (moment.lane == Lane::state)
+        return moment.change;
+    const NamedValues row = session_.store().row(moment.row);
+    return moment.lane == Lane::log
+               ? value_text(value_of(row, "message"))
+               : value_text(value_of(row, "name")) + ' ' + one_line(text_in(row, "fields").value_or(""));
+}
+
+Cell TimePage::cell(int row, int column) const {
+    constexpr std::array kinds{"state", "log", "trace"};
+    const Moment& moment = timeline_->moments.at(row);
+    if (column == 0 && (!moment.is_placed || timeline_->clock == Timeline::Clock::snapshot))
+        return {value_text(value_of(session_.store().row(moment.row), "time")), Tone::muted, false, moment.tone};
+    if (column == 0) // a state changed at some time since the snapshot before
+        return {(moment.lane == Lane::state ? "by " : "") + timeline_->time_text(moment.time, 1e-6), Tone::plain, false,
+                moment.tone};
+    if (column < 3)
+        return {column == 1 ? '#' + QString::number(moment.snapshot)
+                            : QString(kinds.at(static_cast<std::size_t>(moment.lane))),
+                Tone::muted, false, moment.tone};
+    return {describe(moment), moment.tone, false, moment.tone};
+}
+
+void TimePage::start_search() {
+    search_->setFocus();
+    search_->selectAll();
+}
+
+void TimePage::step(int direction) {
+    const int count = moments_->row_count(), current = moments_->currentIndex().row();
+    for (int row = current < 0 && direction < 0 ? count - 1 : current + direction; row >= 0 && row < count;
+         row += direction)
+        if (timeline_->moments[row].tone == Tone::error)
+            return moments_->go_to(row);
+}
+
+} // namespace rdmascope::ui
