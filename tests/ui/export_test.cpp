@@ -34,8 +34,8 @@ TEST_CASE_METHOD(OpenScene, "a table exports what is filtered or selected, in th
     click("Export…");
     answer_file_dialog(path("two.json"));
     const Texts two = lines_of(path("two.json"));
-    REQUIRE(two.size() == 2);
-    CHECK(value_of(named_values(two[1]), "wr_id") == Value("0xfe"));
+    REQUIRE(two.size() == 4);
+    CHECK(value_of(named_values(two[2]), "wr_id") == Value("0xfe"));
 }
 
 TEST_CASE_METHOD(OpenScene, "the console exports its result") {

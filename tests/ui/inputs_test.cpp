@@ -143,6 +143,25 @@ TEST_CASE_METHOD(EmptyWindow, "pasted hex is decoded as the struct that the user
     CHECK(window().store().count(1, "mlx5_err_cqe") == 1);
 }
 
+TEST_CASE_METHOD(EmptyWindow, "a user's own layouts decode a file of raw bytes") {
+    write("layouts/acme.toml",
+          "family = 'acme'\norder = 'big'\n[types.acme_pair]\nsize = 2\nmeaning = 'A pair'\n"
+          "[types.acme_pair.fields]\nleft = { bit = 0, width = 8 }\nright = { bit = 8, width = 8 }\n");
+    choose("File", "Load layouts");
+    answer_file_dialog(path("layouts"));
+    press("Ctrl+T");
+    type("acme");
+    click_item("Types", "acme_pair");
+    click("From a file…");
+    answer_file_dialog(write("pairs.bin", "\x01\x02\x03\x04"));
+    find("Form of the input").setFocus();
+    press("End");
+    CHECK(text("Outcome") == "The first of 2 records");
+    CHECK(column("Fields", "Value") == Texts{"1", "2"});
+    click("Add as a snapshot");
+    CHECK(text("Row count") == "2 rows");
+}
+
 TEST_CASE_METHOD(EmptyWindow, "a capture goes through another program, and the window follows it") {
     write_completions(path("one.rdmascope"), 1, 9);
     write_completions(path("two.rdmascope"), 2, 9);

@@ -47,8 +47,7 @@ HopTables::HopTables(const Store& store, SnapshotId snapshot, RowId row) {
     std::int64_t right_pages = 0;
     for (Query found = store.query(
              "SELECT * FROM hop_entries WHERE snapshot = ?1 AND device IS ?2 AND owner IN (?3, ?3 || '_index') "
-             "AND number = ?4 AND (port IS NULL OR port IS ?5) "
-             "ORDER BY owner, min(id) OVER (PARTITION BY owner, region), page, level",
+             "AND number = ?4 AND (port IS NULL OR port IS ?5)",
              {snapshot, value_of(values, "device"), text_in(values, "owner").value_or(owner->second.first),
               value_of(values, owner->second.second), value_of(values, "port")});
          found.next();) {
@@ -68,15 +67,14 @@ QTreeWidget* hop_tree() {
 
 void fill_hop_tree(QTreeWidget& tree, const HopTables& tables, RowId row) {
     tree.clear();
-    std::map<std::uint64_t, QTreeWidgetItem*> table_at_level;
+    std::map<std::pair<std::uint64_t, Text>, QTreeWidgetItem*> pointers; ///< By level and the address that they hold.
     QTreeWidgetItem* selected = nullptr;
     for (const NamedValues& entry : tables.entries) {
         const std::uint64_t level = number_in(entry, "level").value_or(0);
-        const auto above = table_at_level.find(level - 1);
-        QTreeWidgetItem* item =
-            add_entry(above == table_at_level.end() ? tree.invisibleRootItem() : above->second, entry);
+        const auto above = pointers.find({level - 1, text_in(entry, "table_address")});
+        QTreeWidgetItem* item = add_entry(above == pointers.end() ? tree.invisibleRootItem() : above->second, entry);
         if (text_in(entry, "points_to") == "table")
-            table_at_level[level] = item;
+            pointers[{level, text_in(entry, "address")}] = item;
         item->setExpanded(level == 0);
         const bool is_wrong = number_in(entry, "ok") == 0U;
         for (QTreeWidgetItem* parent = item->parent(); is_wrong && parent; parent = parent->parent())

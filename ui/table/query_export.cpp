@@ -16,7 +16,7 @@ void ask_to_export_query(QWidget* parent, Session& session, const QString& name,
             return ("Wrote " + counted(static_cast<std::int64_t>(report.written), "row") + " to " + path).toStdString();
         });
     };
-    ask_where_to_save(parent, "Export rows", name, {"CSV (*.csv)", "JSON lines (*.json)"}, write);
+    ask_where_to_save(parent, "Export rows", name, {"CSV (*.csv)", "JSON (*.json)"}, write);
 }
 
 } // namespace rdmascope::ui

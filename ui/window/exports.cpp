@@ -23,7 +23,7 @@ const QStringList endings{"html", "pcapng", "pcap", "json", "csv", "rdmascope"};
 const QStringList kind_names{"HTML report",
                              "Packets and records for Wireshark",
                              "Packets in the older pcap format",
-                             "Every table as JSON lines",
+                             "Every table as JSON",
                              "The table as CSV",
                              "A redacted store"};
 

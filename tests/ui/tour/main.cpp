@@ -1,4 +1,4 @@
-// Works the window from a script on standard input, one step to a line with tabs between its words.
+// Works the window from a script, one step to a line with tabs between its words, and prints what each step cost.
 // tests/ui/tour/retake.py and tests/bench/window.py write the scripts.
 
 #include "ui/support/driver.h"
@@ -8,6 +8,7 @@
 #include <QElapsedTimer>
 #include <QGuiApplication>
 
+#include <fstream>
 #include <iostream>
 
 namespace {
@@ -17,7 +18,7 @@ using rdmascope::testing::Driver;
 void perform(Driver& driver, const QStringList& words) {
     const QString first = words.value(1), second = words.value(2);
     const std::map<QString, std::function<void()>> steps{
-        {"open", [&] { driver.open(first.toStdString()); }},
+        {"open", [&] { driver.window().open(words.mid(1)), driver.settle(); }},
         {"resize", [&] { driver.window().resize(first.toInt(), second.toInt()), driver.settle(); }},
         {"click", [&] { second.isEmpty() ? driver.click(first) : driver.click_item(first, second); }},
         {"double-click", [&] { driver.double_click_item(first, second); }},
@@ -37,9 +38,14 @@ void perform(Driver& driver, const QStringList& words) {
 
 } // namespace
 
-int main() {
+int main(int argc, char** argv) {
+    std::ifstream script(argc == 2 ? argv[1] : "");
+    if (!script) {
+        std::cerr << "usage: window_tour SCRIPT\n";
+        return 2;
+    }
     Driver driver(nullptr, false);
-    for (std::string line; std::getline(std::cin, line);) {
+    for (std::string line; std::getline(script, line);) {
         // The longest wait between two ticks is how long the UI thread was busy.
         QElapsedTimer whole, since_tick;
         qint64 longest_stall = 0;

@@ -1,0 +1,71 @@
+#!/usr/bin/env python3
+"""Retakes the pictures of the README and docs/window.md, by working the real window on the sample store."""
+
+import argparse
+import subprocess
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+
+# A struct whose fields have meanings, for the picture of the decoder: the error CQE of a refused write on mlx5.
+ERROR_CQE = "00 " * 54 + "88 13 08 00 12 34 00 05 00 d0"
+
+
+def tour(images: Path, hex_file: Path, size: str, theme: str) -> list[str]:
+    def picture(name: str) -> str:
+        return f"picture|{images / name}.png"
+
+    return [
+        f"resize|{size.replace('x', '|')}",
+        f"choose|View|{theme}",
+        picture("start"),
+        f"open|{ROOT / 'samples/soft-roce.rdmascope'}",
+        picture("overview"),
+        "click|request: RDMA_WRITE*",
+        "click|Fields|rkey",
+        picture("window"),
+        "click|Contents|Completions",
+        "press|Ctrl+F",
+        "type|status != SUCCESS",
+        "press|Return",
+        "click|Rows|REM_ACCESS_ERR",
+        "click|Fields|status",
+        picture("table"),
+        "click|Compare",
+        "click|Hide what always moves",
+        "click|Changes|IB_QPS_ERR (6)",
+        picture("compare"),
+        "click|Time",
+        picture("time"),
+        "choose|View|Dark",
+        "click|SQL",
+        "click|Run",
+        picture("sql"),
+        f"choose|View|{theme}",
+        f"copy|{hex_file}",
+        "press|Ctrl+V",
+        "click|Types|mlx5_err_cqe",
+        "click|Fields|syndrome",
+        picture("decode"),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, nargs="?", default=ROOT / "build", help="the build folder")
+    parser.add_argument("--to", type=Path, default=ROOT / "docs/images", help="where the pictures go")
+    parser.add_argument("--size", default="1280x720")
+    parser.add_argument("--theme", default="Light", choices=("Light", "Dark"))
+    options = parser.parse_args()
+
+    options.to.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        hex_file, steps = Path(scratch, "cqe.hex"), Path(scratch, "steps")
+        hex_file.write_text("\n".join(ERROR_CQE[start : start + 48] for start in range(0, len(ERROR_CQE), 48)))
+        steps.write_text("\n".join(tour(options.to, hex_file, options.size, options.theme)).replace("|", "\t"))
+        subprocess.run([options.build / "window_tour", steps], stdout=subprocess.DEVNULL, check=True)
+
+
+if __name__ == "__main__":
+    main()
