@@ -51,9 +51,9 @@ public:
     }
 
 private:
-    void join(const Snapshot& snapshot, FaultGroup wanted, const std::string& distinction = {}) {
+    void join(const Snapshot& snapshot, const FaultGroup& wanted, const std::string& distinction = {}) {
         const std::string key = wanted.severity + ' ' + wanted.fault + ' ' + distinction;
-        FaultGroup& group = groups_.try_emplace(key, std::move(wanted)).first->second;
+        FaultGroup& group = groups_.try_emplace(key, wanted).first->second;
         if (group.snapshots.empty() || group.snapshots.back().id != snapshot.id)
             group.snapshots.push_back(snapshot);
     }

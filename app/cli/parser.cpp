@@ -67,11 +67,11 @@ int parse_and_run(const std::vector<const char*>& words) {
 
     std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
     for (const CommandInfo& info : all_commands()) {
-        if (info.make == nullptr) // PLACEHOLDER
-            continue;
         CLI::App* parser = app.add_subcommand(info.name, info.summary)->footer(examples_footer(info.examples));
         std::vector<Argument> arguments = commands.emplace_back(parser, info.make()).second->arguments();
-        arguments.push_back(layouts);
+        const auto is_layouts = [&](const Argument& argument) { return argument.names == layouts.names; };
+        if (std::none_of(arguments.begin(), arguments.end(), is_layouts))
+            arguments.push_back(layouts);
         for (const Argument& argument : arguments)
             std::visit([&](auto* target) { return declare(*parser, argument, target); }, argument.target)
                 ->type_name(argument.value_name)

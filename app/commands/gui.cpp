@@ -11,7 +11,10 @@ namespace {
 
 class GuiCommand : public Command {
 public:
-    std::vector<Argument> arguments() override { return {{"INPUT", &inputs_, "Stores, or anything importable"}}; }
+    std::vector<Argument> arguments() override {
+        return {{"INPUT", &inputs_, "Stores, or anything importable"},
+                {"--layouts", &layout_folders_, "Add the layout files (*.toml) of a folder", "DIR"}};
+    }
 
     int run() override {
         if (!std::getenv("DISPLAY") && !std::getenv("WAYLAND_DISPLAY") && !std::getenv("QT_QPA_PLATFORM"))
@@ -19,6 +22,8 @@ public:
                           "`rdmascope explain`, `list` and `show` here.");
         std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("rdmascope-gui");
         std::vector<char*> words{program.data()};
+        for (std::string& folder : layout_folders_)
+            words.push_back(folder.insert(0, "--layouts=").data());
         for (std::string& input : inputs_)
             words.push_back(input.data());
         words.push_back(nullptr);
@@ -29,6 +34,7 @@ public:
 
 private:
     std::vector<std::string> inputs_;
+    std::vector<std::string> layout_folders_;
 };
 
 } // namespace

@@ -39,8 +39,8 @@ public:
         head_.resize(head_size);
         std::size_t filled = 0;
         try {
-            while (const std::size_t count = filled < head_size ? read_(std::span(head_).subspan(filled)) : 0)
-                filled += count;
+            for (std::size_t count = 1; count != 0 && filled < head_size; filled += count)
+                count = read_(std::span(head_).subspan(filled));
         } catch (const Error& error) {
             if (filled == 0)
                 throw;

@@ -31,8 +31,6 @@ std::string store_of(const Scratch& scratch, const std::string& name, const std:
 
 TEST_CASE("every command has help with examples") {
     for (const CommandInfo& command : all_commands()) {
-        if (command.make == nullptr) // PLACEHOLDER
-            continue;
         const Outcome outcome = run_rdmascope({command.name, "--help"});
         CHECK(outcome.status == 0);
         CHECK_THAT(outcome.out, ContainsSubstring("Examples:"));

@@ -19,7 +19,7 @@ const std::vector<std::string> shown_members{
     "rq.wqe_cnt", "rq.max_gs",   "rq.head",     "rq.tail",  "rq.wqe_shift"};
 
 Object working_qp(const Object& ib_qp) {
-    const Object qp = ib_qp.container("mlx5_ib_qp", "ibqp", module);
+    Object qp = ib_qp.container("mlx5_ib_qp", "ibqp", module);
     if (verbs::qp_type_name(qp["type"]) != "GSI")
         return qp;
     return qp.member("gsi.rx_qp").target().container("mlx5_ib_qp", "ibqp", module);
