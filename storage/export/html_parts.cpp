@@ -30,7 +30,7 @@ article { background: var(--card); border-left: 4px solid var(--tone); padding: 
 article h3 { color: var(--tone); } article > p { margin: .3em 0 .5em; }
 .error { --tone: var(--error); } .warning { --tone: var(--warning); } .info { --tone: var(--info); }
 .soft, dt, th, figcaption { color: var(--soft); }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: .15em 1em; margin: .5em 0; } dd { margin: 0; }
+dl { margin: .5em 0; } dt { float: left; clear: left; } dd { margin: 0 0 .15em 4.5em; }
 summary { cursor: pointer; font-size: .93em; }
 .fields { columns: 17em; font: 12.5px/1.5 ui-monospace, monospace; margin: .4em 0 .6em 1.2em; }
 .fields span { color: var(--soft); }

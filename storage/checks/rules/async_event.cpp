@@ -91,7 +91,11 @@ void check_async_event(Inspection& inspection) {
                       .about = {device, event.object_kind == "port" ? event.object : Number(),
                                 event.object_kind == "qp" ? event.object : Number(), cq ? cq->cqn : Number()},
                       .summary = fmt::format("{} reported {}{}{}.{}{}", adapter_text(event.host, device), name,
-                                             object_text(event), why.empty() ? "" : ": " + why, repeats_text(count),
+                                             cq && cq->cqn != event.object
+                                                 ? fmt::format(" for CQ {} (its own number {})", cq->cqn.value_or(0),
+                                                               event.object.value_or(0))
+                                                 : object_text(event),
+                                             why.empty() ? "" : ": " + why, repeats_text(count),
                                              event.state == entry_state::pending ? " The driver has not handled it yet."
                                              : event.state == entry_state::consumed ? " Cannot tell how long ago."
                                                                                     : ""),

@@ -16,15 +16,15 @@ const char* advice_for(const std::string& command) {
         return "Something still uses the object, or it is already gone: check the order in which things are freed. The "
                "vendor can look up the syndrome.";
     return "Compare what was asked for with the adapter's limits (`ibv_devinfo -v`), and check that driver and "
-           "firmware "
-           "go together. The vendor can look up the syndrome.";
+           "firmware go together. The vendor can look up the codes.";
 }
 
 } // namespace
 
 void check_command_failed(Inspection& inspection) {
     const auto report_command = [&](const Stored<CommandFailure>& first, std::uint64_t count) {
-        const std::string command = first.command.value_or("a command");
+        const std::string command =
+            first.command.value_or(first.opcode ? "command " + hex(*first.opcode) : "a command");
         const Text meaning =
             first.family == "mlx5" && first.status ? mlx5::explain_command_status(*first.status) : Text();
         const std::string codes =
@@ -32,8 +32,8 @@ void check_command_failed(Inspection& inspection) {
                     first.syndrome > 0U ? "syndrome " + hex(first.syndrome.value_or(0)) + " is not documented" : ""},
                    "; ");
         // Drivers and tools find out what an adapter has by asking for it.
-        const bool is_probe = command.starts_with("QUERY") || command == "ACCESS_REG";
-        Report report{.severity = is_probe ? Severity::warning : Severity::error,
+        const bool may_be_probe = !first.command || command.starts_with("QUERY") || command == "ACCESS_REG";
+        Report report{.severity = may_be_probe ? Severity::warning : Severity::error,
                       .about = {.device = inspection.index().device_called(first.device), .qpn = first.qpn},
                       .summary =
                           fmt::format("{}: the firmware refused {}{}: {}{}.{}", adapter_text(first.host, first.device),

@@ -19,8 +19,8 @@ void check_command_timeout(Inspection& inspection) {
                 count > 1 ? fmt::format(" The same happened to {}.", count_of(count - 1, "later command")) : ""),
             .advice = was_late ? "The command queue's interrupt was lost or late: check its line in /proc/interrupts."
                                : "Usually the firmware hangs, the adapter was unplugged or left the PCIe bus, or its "
-                                 "interrupts are lost. "
-                                 "Look for a health report or PCIe error just before it, then reset the adapter.",
+                                 "interrupts are lost. Look for a health report or PCIe error just before it, then "
+                                 "reset the adapter.",
             .evidence = {link_to(first, "command: " + command)},
             .details = {{"cause", sql_value(first.outcome)}}};
         report.place_at(first, first.host, first.time);

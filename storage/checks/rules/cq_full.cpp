@@ -1,6 +1,6 @@
 // A CQ has no room left. Completions that did not fit are gone, and the QP may still say RTS.
 
-#include "checks/rule.h"
+#include "checks/error_events.h"
 
 #include <algorithm>
 
@@ -24,7 +24,12 @@ std::vector<Stored<WorkRequest>> lost_requests(Inspection& inspection, const Com
     return requests;
 }
 
-void check_cq(Inspection& inspection, const Stored<CompletionQueue>& cq) {
+bool tells_of_overflow(const Event& event) {
+    const std::string words = event.name.value_or("") + detail_text(event, "cause").value_or("");
+    return words.find("OVERFLOW") != std::string::npos || words.find("OVERRUN") != std::string::npos;
+}
+
+void check_cq(Inspection& inspection, const ErrorEvents& events, const Stored<CompletionQueue>& cq) {
     const std::string name = object_name(cq.device, "CQ", cq.cqn);
     Report report{.about = {.device = cq.device, .cqn = cq.cqn},
                   .advice = "Poll it sooner, or make it as deep as all the queues that complete to it put together. "
@@ -51,7 +56,10 @@ void check_cq(Inspection& inspection, const Stored<CompletionQueue>& cq) {
     }
     const std::string full =
         fmt::format("{} is full, with {} unpolled", name, count_of(cq.pending.value_or(0), "completion"));
-    const bool has_overflowed = lost > 0 || cq.overflowed == 1U;
+    const auto event = events.of(cq.device, cq.hw_cqn);
+    if (event)
+        report.evidence.push_back(link_to(*event, "event: " + event->name.value_or("error")));
+    const bool has_overflowed = lost > 0 || cq.overflowed == 1U || (event && tells_of_overflow(*event));
     report.severity = has_overflowed ? Severity::error : still_to_come > 0 ? Severity::warning : Severity::info;
     if (lost > 0)
         report.summary =
@@ -69,8 +77,9 @@ void check_cq(Inspection& inspection, const Stored<CompletionQueue>& cq) {
 } // namespace
 
 void check_cq_full(Inspection& inspection) {
+    const ErrorEvents events(inspection, "cq");
     inspection.each<CompletionQueue>("overflowed = 1 OR (depth > 0 AND pending >= depth)",
-                                     [&](const Stored<CompletionQueue>& cq) { check_cq(inspection, cq); });
+                                     [&](const Stored<CompletionQueue>& cq) { check_cq(inspection, events, cq); });
 }
 
 } // namespace rdmascope

@@ -49,7 +49,7 @@ Report report_of(Damage damage) {
     report.about.qpn = entry.owner == "qp" ? entry.number : std::nullopt;
     report.about.cqn = entry.owner == "cq" ? entry.number : std::nullopt;
     report.summary =
-        fmt::format("The address tables of {} are wrong: {} {}{}",
+        fmt::format("The address tables of {} are wrong: {} {}{}.",
                     object_name(entry.device, kind_of(entry), entry.number), place_of(entry), fault_of(entry),
                     damage.count > 1 ? fmt::format("; {} entries differ in all", damage.count) : "");
     report.advice = "The adapter will use the wrong memory there. Only the driver writes these tables: look for a "

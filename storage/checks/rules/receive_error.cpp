@@ -1,4 +1,4 @@
-// The adapter flagged packets in a receive queue as faulty.
+// The adapter flagged packets in a receive queue as faulty. A wrong ICRC alone is left to bad-icrc.
 
 #include "checks/flows.h"
 
@@ -6,7 +6,7 @@ namespace rdmascope {
 
 void check_receive_error(Inspection& inspection) {
     const char* errors = "CASE WHEN json_valid(details) THEN details ->> 'errors' END";
-    each_flow(inspection, fmt::format("{} <> ''", errors), errors,
+    each_flow(inspection, fmt::format("{} NOT IN ('', 'icrc_err')", errors), errors,
               [&](const Stored<Packet>& first, std::uint64_t count, Report report) {
                   const std::string flags = detail_text(first, "errors").value_or("");
                   report.severity = Severity::warning;

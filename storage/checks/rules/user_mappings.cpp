@@ -26,7 +26,7 @@ Report report_of(const UserMapping& mapping) {
     report.about.device = mapping.device;
     report.about.ctxt = mapping.ctxt;
     report.summary =
-        fmt::format("{} of {} is mapped into {} from {} {}, but its memory is at {}",
+        fmt::format("{} of {} is mapped into {} from {} {}, but its memory is at {}.",
                     sentence_case(buffer_name(mapping)), object_name(mapping.device, "context", mapping.ctxt),
                     mapping.pid ? fmt::format("process {}", *mapping.pid) : "a process",
                     is_from_bus ? "its bus address" : "the unrelated address", hex(mapping.mapped.value_or(0)),

@@ -1,0 +1,162 @@
+#include "cluster.h"
+
+#include "checks/log_time.h"
+#include "model/event.h"
+#include "model/fault.h"
+#include "model/packet.h"
+
+using namespace rdmascope;
+using namespace rdmascope::testing;
+
+namespace {
+
+Host log_of(const char* host, const char* peer, const char* time, const char* status = "RETRY_EXC_ERR") {
+    Host log(1, 0, "log");
+    Completion& error = log.log(status, 10);
+    error.host = host;
+    error.peer = peer;
+    error.time = time;
+    return log;
+}
+
+} // namespace
+
+TEST_CASE("a counter is a finding when it rises, not when it is high") {
+    const auto with = [](int seconds, const char* name, std::uint64_t value) {
+        Host host(1, seconds);
+        auto& counter = host.add<Counter>();
+        counter.name = name;
+        counter.value = value;
+        return host;
+    };
+    CHECK(verdict("counter-rising", {with(0, "symbol_error", 900), with(5, "symbol_error", 900)}).empty());
+    CHECK(verdict("counter-rising", {with(0, "port_xmit_data", 1), with(5, "port_xmit_data", 9)}).empty());
+    CHECK(verdict("counter-rising", {with(0, "np_cnp_sent", 1), with(5, "np_cnp_sent", 9)}) == "info/np_cnp_sent");
+    CHECK_THAT((Cluster{with(0, "symbol_error", 900), with(5, "symbol_error", 903)}.summary("counter-rising")),
+               ContainsSubstring("rose by 3 in the 5 s since snapshot 1: bits were damaged"));
+}
+
+TEST_CASE("growth is a leak if it goes on for long; a job that starts is not") {
+    const auto with = [](int seconds, std::uint64_t count) {
+        Host host(1, seconds);
+        for (std::uint64_t qpn = 2; qpn < count + 2; ++qpn)
+            host.qp(qpn, 2, qpn);
+        return host;
+    };
+    CHECK(verdict("object-leak", {with(0, 10), with(600, 70), with(1200, 130)}) == "warning/qps");
+    CHECK(verdict("object-leak", {with(0, 10), with(1, 70), with(2, 130)}) == "info/qps");
+    CHECK(verdict("object-leak", {with(0, 10), with(600, 130), with(1200, 130)}).empty());
+}
+
+TEST_CASE("firmware faults are errors until the adapter recovers") {
+    Host host(1);
+    auto& fault = host.add<HealthReport>();
+    fault.state = "error";
+    fault.family = "mlx5";
+    fault.syndrome = 0x10;
+    CHECK(verdict("firmware-health", {host}) == "error/error");
+    CHECK_THAT(Cluster{host}.summary("firmware-health"), ContainsSubstring("too hot"));
+    host.add<HealthReport>().state = "recovered";
+    CHECK(verdict("firmware-health", {host}) == "warning/error");
+}
+
+TEST_CASE("commands that time out are told from those that are refused") {
+    Host host(1);
+    auto& command = host.add<CommandFailure>();
+    command.command = "CREATE_QP";
+    command.outcome = "timeout";
+    CHECK(verdict("command-timeout", {host}) == "error/timeout");
+    CHECK(verdict("command-failed", {host}).empty());
+    command.outcome = "failed";
+    CHECK(verdict("command-timeout", {host}).empty());
+    CHECK(verdict("command-failed", {host}) == "error/CREATE_QP");
+}
+
+TEST_CASE("a PCIe link is degraded below the adapter's own ability") {
+    Host host(1);
+    host.device->pcie_max_width = 16;
+    for (const std::uint64_t width : {0, 8, 16}) {
+        host.device->pcie_width = width;
+        CHECK(verdict("pcie-degraded", {host}) == (width == 8 ? "warning" : ""));
+    }
+}
+
+TEST_CASE("an IOMMU fault is an error next to an error completion") {
+    Host host(1);
+    auto& fault = host.add<IommuFault>();
+    fault.device = "3b:00.0";
+    fault.time = "100.5";
+    Completion& error = host.log("LOC_PROT_ERR", 10);
+    error.time = "100.7";
+    CHECK(verdict("iommu-fault", {host}) == "error");
+    error.time = "900.0";
+    CHECK(verdict("iommu-fault", {host}) == "warning");
+    fault.device = "0000:00:02.0";
+    CHECK(verdict("iommu-fault", {host}) == "info");
+}
+
+TEST_CASE("an event that was handled long ago weighs less") {
+    Host host(1);
+    auto& event = host.add<Event>();
+    event.name = "CQ_ERROR";
+    event.severity = "error";
+    event.state = "pending";
+    CHECK(verdict("async-event", {host}) == "error/CQ_ERROR");
+    event.state = "consumed";
+    CHECK(verdict("async-event", {host}) == "warning/CQ_ERROR");
+    event.severity = "info";
+    CHECK(verdict("async-event", {host}).empty());
+}
+
+TEST_CASE("the host that most failures point at is named once") {
+    const Host a = log_of("a", "192.0.2.9", ""), b = log_of("b", "192.0.2.9", ""), c = log_of("c", "192.0.2.8", "");
+    CHECK(verdict("common-target", {a, c}).empty());
+    CHECK(verdict("common-target", {a, a}).empty());
+    CHECK(verdict("common-target", {a, b, c, log_of("d", "192.0.2.7", "")}).empty());
+    CHECK_THAT((Cluster{a, b, c}.summary("common-target")), ContainsSubstring("2 of the 3 failures"));
+    CHECK_THAT((Cluster{a, b, Host(9)}.summary("common-target")), ContainsSubstring("node9, all at hca0 port 1"));
+}
+
+TEST_CASE("hosts are put in order only by clocks that compare") {
+    const Host late = log_of("a", "", "2026-03-01T12:00:30Z");
+    const Host early = log_of("b", "", "2026-03-01T13:00:10.5+01:00", "LOC_PROT_ERR");
+    CHECK_THAT((Cluster{late, early}.summary("first-to-fail")),
+               ContainsSubstring("b failed first") && ContainsSubstring("19.5 s before a"));
+    CHECK(verdict("first-to-fail", {late, log_of("b", "", "Mar  1 11:59:59")}).empty());
+    CHECK(verdict("first-to-fail", {log_of("a", "", "17.25"), log_of("b", "", "99.5")}).empty());
+    CHECK(log_time("Mar  1 00:00:01", {})->seconds - log_time("Feb 29 23:59:59", {})->seconds == 2);
+    CHECK_FALSE(log_time("yesterday", {}));
+}
+
+TEST_CASE("packets are judged flow by flow") {
+    Host capture(1, 0, "log");
+    std::vector<Packet*> packets;
+    for (std::uint64_t frame = 1; frame <= 200; ++frame) {
+        Packet& packet = *packets.emplace_back(&capture.add<Packet>());
+        packet.frame = packet.psn = frame;
+        packet.qpn = 17;
+        packet.retransmission = 0;
+        packet.icrc_ok = 1;
+    }
+    CHECK(Cluster{capture}.store().count(1, "findings") == 0);
+    packets[3]->nak = packets[4]->nak = "REMOTE_ACCESS";
+    packets[5]->nak = "RNR";
+    packets[6]->retransmission = 1;
+    packets[7]->congestion = "CNP";
+    packets[8]->icrc_ok = 0;
+    packets[9]->detail("errors", "len_err");
+    const Cluster cluster{capture};
+    CHECK(cluster.verdict("packet-nak") == "error/REMOTE_ACCESS, warning/RNR");
+    CHECK(cluster.verdict("retransmission") == "info");
+    CHECK(cluster.verdict("congestion") == "info/CNP");
+    CHECK(cluster.verdict("receive-error") == "warning/len_err");
+    CHECK_THAT(cluster.summary("bad-icrc"), ContainsSubstring("1 of 200 packets, the first in frame 9"));
+    for (Packet* packet : packets) {
+        packet->retransmission = 1;
+        packet->icrc_ok = 0;
+        packet->congestion = "CE";
+    }
+    CHECK(verdict("retransmission", {capture}) == "warning");
+    CHECK(verdict("congestion", {capture}) == "warning/CE");
+    CHECK(verdict("bad-icrc", {capture}) == "warning/every-packet");
+}
