@@ -55,6 +55,8 @@ TEST_CASE("hop tables are a tree that opens at the wrong entry") {
     driver.click_item("Contents", "Hop entries");
     driver.click_item("Rows", "0x9000");
     CHECK(driver.current("Hop tables") == "Entry 1|sq · page 1|0x9000|agrees");
+    driver.press("F8");
+    CHECK_THAT(driver.current("Rows"), ContainsSubstring("0xb000|0xd000|0"));
 }
 
 } // namespace rdmascope::testing

@@ -38,6 +38,7 @@ const std::map<std::string_view, Naming> namings{
     {"completions", {"Completions", "{status} |completion| in slot {slot}| of CQ {cqn}| at line {line}"}},
     {"events", {"Events", "{name} |event| in slot {slot}| of EQ {eqn}| at line {line}"}},
     {"packets", {"Packets", "{opcode_name} |packet| {seq}"}},
+    {"uars", {"Doorbell pages", "Doorbell page| on {device}"}},
     {"hop_entries", {"Hop entries", "Hop entry| {entry_index}| of {owner}| {number}| on {device}"}},
     {"receive_contexts", {"Receive contexts", "Receive context| {ctxt}| on {device}"}},
     {"user_mappings", {"User mappings", "User mapping| of context {ctxt}| on {device}"}},
@@ -144,7 +145,7 @@ QString field_text(const Field& field, Bytes bytes, Radix radix) {
     return integer_text(*integer, radix == Radix::hex);
 }
 
-Tone tone_of(std::string_view column, const Value& value) {
+Tone tone_of(std::string_view column, const Value& value, std::string_view table) {
     if (is_null(value))
         return Tone::muted;
     if (const auto* text = std::get_if<std::string>(&value)) {
@@ -156,18 +157,19 @@ Tone tone_of(std::string_view column, const Value& value) {
             return *text == "error" ? Tone::error : *text == "warning" ? Tone::warning : Tone::info;
     }
     if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-        if (column == "level" && *integer <= 4)
+        if (table == "log_lines" && column == "level" && *integer <= 4)
             return *integer == 4 ? Tone::warning : Tone::error;
-        if ((column == "overflowed" && *integer != 0) || ((column == "ok" || column == "icrc_ok") && *integer == 0))
+        const bool is_check = (table == "hop_entries" && column == "ok") || (table == "packets" && column == "icrc_ok");
+        if (is_check ? *integer == 0 : table == "cqs" && column == "overflowed" && *integer != 0)
             return Tone::error;
     }
     return Tone::plain;
 }
 
-Tone gravest_tone(const NamedValues& row) {
+Tone gravest_tone(std::string_view table, const NamedValues& row) {
     Tone gravest = Tone::plain;
     for (const auto& [column, value] : row)
-        gravest = std::max(gravest, tone_of(column, value));
+        gravest = std::max(gravest, tone_of(column, value, table));
     return gravest;
 }
 

@@ -33,8 +33,9 @@ QString counted(std::int64_t number, const char* noun);
 QString value_text(const Value& value, unsigned roles = 0, Radix radix = Radix::natural);
 /// Without enum name or unit.
 QString field_text(const Field& field, Bytes bytes, Radix radix);
-Tone tone_of(std::string_view column, const Value& value);
-Tone gravest_tone(const NamedValues& row);
+/// States, statuses and severities mean the same in any table; a number has a tone only if its table is known.
+Tone tone_of(std::string_view column, const Value& value, std::string_view table = {});
+Tone gravest_tone(std::string_view table, const NamedValues& row);
 
 Number number_in(const NamedValues& row, std::string_view column);
 Text text_in(const NamedValues& row, std::string_view column);

@@ -74,6 +74,7 @@ struct OverviewPage::Summary {
           problems(tally(store, snapshot, "problems", "message", 6)),
           devices(first_rows<Device>(store, snapshot, most_devices)),
           ports(first_rows<Port>(store, snapshot, most_ports)) {
+        std::ranges::sort(severities, std::greater(), [](const auto& one) { return tone_of("severity", one.first); });
         for (const TableInfo& table : store.tables())
             if (const std::int64_t count = table.is_struct ? 0 : store.count(snapshot, table.name))
                 counts[table.name] = count;
@@ -95,11 +96,18 @@ OverviewPage::OverviewPage(Session& session) : Page(session), sheet_(new Sheet) 
 }
 
 void OverviewPage::show_place(const Place& place) {
-    snapshot_ = place.snapshot;
-    sheet_->renew();
+
     reading_.run(
         [path = session_.store().path(), place](Worker& worker) { return Summary(worker.open(path), place.snapshot); },
-        [this](const Summary& summary) { show_summary(summary); });
+        [this, place](const Summary& summary) {
+            snapshot_ = place.snapshot;
+            show_summary(summary);
+        });
+}
+
+void OverviewPage::leave() {
+    reading_.abandon();
+    sheet_->renew();
 }
 
 QWidget* OverviewPage::table_link(const QString& text, const std::string& table, const QString& filter) {

@@ -15,7 +15,7 @@ public:
     explicit OverviewPage(Session& session);
 
     void show_place(const Place& place) override;
-    void leave() override { reading_.abandon(); }
+    void leave() override;
 
 private:
     struct Summary;

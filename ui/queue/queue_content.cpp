@@ -152,6 +152,7 @@ private:
         const std::string particular = table == "work_requests" ? "status, slot_count, NULL"
                                        : table == "completions" ? "status, 1, qpn"
                                        : table == "events"      ? "nullif(severity = 'error', 0), 1, NULL"
+                                       : table == "packets"     ? "nullif(icrc_ok = 0, 0), 1, NULL"
                                                                 : "NULL, 1, NULL";
         const auto text = [](const Value& value) { return is_null(value) ? Text() : to_text(value); };
         const auto number = [](const Value& value) {

@@ -33,7 +33,7 @@ QString facts_of(const NamedValues& row, Radix radix) {
 QString size_text(const RingPicture& picture) {
     const Ring& ring = picture.ring();
     const QString size = ring.slots ? counted(static_cast<std::int64_t>(*ring.slots), "slot") : "size not known";
-    return ring.used ? grouped(static_cast<std::int64_t>(*ring.used)) + " of " + size : size;
+    return ring.used ? grouped(static_cast<std::int64_t>(*ring.used)) + " of " + size + " used" : size;
 }
 
 } // namespace
@@ -60,7 +60,8 @@ void QueuePage::show_content(const QueueContent& content) {
     page->setContentsMargins(12, 8, 12, 8);
     add_header(page, content);
     QHBoxLayout* row = row_of({});
-    page->addLayout(row);
+    page->addLayout(row,
+                    std::ranges::any_of(content.rings, [](auto& ring) { return ring.picture->size() > 0; }) ? 100 : 0);
     for (const TitledRing& ring : content.rings)
         add_ring(row, ring);
     if (content.rings.empty())
@@ -136,7 +137,7 @@ void QueuePage::add_ring(QBoxLayout* row, const TitledRing& ring) {
         return card->addWidget(
             paragraph(stored.slots == 0U ? "It has no slots." : "The source does not hold this ring.", Tone::muted), 1);
     auto* view = rings_.emplace_back(new RingView(ring.title + " ring", ring.picture));
-    card->addWidget(view);
+    card->addWidget(view, 1);
     view->describe = [this](RowId entry) { return entry_summary(entry); };
     view->on_pick = [this, view, ring_row = stored.id](RowId entry) {
         for (RingView* other : rings_)

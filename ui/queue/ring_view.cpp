@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::uint64_t most_segments = 64;
 constexpr double thickness = 17;
+constexpr double widest_ring = 320;
 constexpr double rim = 17; ///< Room for the cursors around the ring.
 constexpr double cell_width = 22;
 constexpr double cell_height = 16;
@@ -41,6 +42,7 @@ SlotKind headline_kind(const RingPicture& picture) {
 RingView::RingView(const QString& name, std::shared_ptr<const RingPicture> picture) : picture_(std::move(picture)) {
     setAccessibleName(name);
     setFocusPolicy(Qt::StrongFocus);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Expanding);
     const std::uint64_t size = picture_->size(), count = std::min(size, most_segments);
     for (std::uint64_t i = 0; i < count; ++i) {
         const std::uint64_t first = i * size / count, end = (i + 1) * size / count;
@@ -78,7 +80,7 @@ void RingView::pick(std::uint64_t slot) {
 }
 
 double RingView::radius() const {
-    return std::min<double>(width(), height() - strip_height) / 2 - rim;
+    return std::min({static_cast<double>(width()), height() - strip_height, widest_ring}) / 2 - rim;
 }
 
 QPointF RingView::centre() const {
@@ -168,7 +170,7 @@ void RingView::paint_cursors(QPainter& painter) const {
     painter.setPen(QPen(tone_color(Tone::muted), 1.2));
     painter.drawLine(polar(0, radius() - thickness - 4), polar(0, radius() + 12));
     painter.setFont(small_font());
-    painter.drawText(polar(0, radius() + 5) - QPointF(painter.fontMetrics().horizontalAdvance("wrap ") + 1, 0), "wrap");
+    painter.drawText(polar(0, radius() + 5) - QPointF(painter.fontMetrics().horizontalAdvance("wrap") + 9, 0), "wrap");
     const Ring& ring = picture_->ring();
     for (const auto& [slot, letter, distance] :
          {std::tuple{ring.producer, 'P', radius() + 9}, {ring.consumer, 'C', radius() - thickness - 9}})

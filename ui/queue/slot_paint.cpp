@@ -24,7 +24,7 @@ QColor slot_color(SlotKind kind) {
     case SlotKind::failed:
         return tone_color(Tone::error);
     default:
-        return tint(tone_color(Tone::muted), 0.13);
+        return tint(tone_color(Tone::muted), 0.17);
     }
 }
 

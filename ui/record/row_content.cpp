@@ -10,10 +10,10 @@
 namespace rdmascope::ui {
 namespace {
 
-QTreeWidgetItem* add_value(QTreeWidget& list, const ColumnInfo& column, const Value& value, Radix radix) {
+QTreeWidgetItem* add_value(QTreeWidget& list, const ColumnInfo& column, const Value& value, Radix radix, Tone tone) {
     const QString text = value_text(value, column.roles, radix), meaning = one_line(column.meaning);
     auto* item = new QTreeWidgetItem(&list, {one_line(column.name), text, meaning});
-    const Tone tone = tone_of(column.name, value);
+
     item->setForeground(1, tone_color(tone));
     item->setForeground(2, tone_color(Tone::muted));
     if (tone == Tone::error || tone == Tone::warning)
@@ -53,10 +53,11 @@ void fill_value_list(QTreeWidget& list, const RowContent& row, Radix radix, cons
     list.clear();
     const auto add = [&](const ColumnInfo& column, const Value& value, const NamedValues& others) {
         const bool changed = other && value != value_of(others, column.name) && column.name != "origin";
+        const Tone tone = tone_of(column.name, value, row.table.name);
         if (changed)
-            mark_changed(*add_value(list, column, value, radix));
+            mark_changed(*add_value(list, column, value, radix, tone));
         else if (!is_null(value))
-            add_value(list, column, value, radix);
+            add_value(list, column, value, radix, tone);
     };
     for (const ColumnInfo& column : row.table.columns)
         if (!is_bookkeeping(row.table, column) && column.name != "details")

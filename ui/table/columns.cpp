@@ -149,12 +149,15 @@ std::vector<Cell> read_cells(const Store& store, RowId row, const std::vector<Ta
     const NamedValues values = store.row(row);
     const bool needs_records = std::ranges::any_of(columns, [](auto& column) { return !column.path.empty(); });
     const std::vector<Record> records = needs_records ? store.records_of(row) : std::vector<Record>();
-    const Tone row_tone = gravest_tone(values);
+    const std::string table = store.table_of(row);
+    const Tone row_tone = gravest_tone(table, values);
     std::vector<Cell> cells;
     for (const TableColumn& column : columns) {
         cells.push_back(column.path.empty()
                             ? value_cell(column.name, value_of(values, column.name), column.roles, radix)
                             : field_cell(records, column, radix));
+        if (column.path.empty())
+            cells.back().tone = tone_of(column.name, value_of(values, column.name), table);
         cells.back().row_tone = row_tone;
     }
     return cells;

@@ -92,7 +92,7 @@ void TablePage::step(int direction) {
             const Store store = worker.open(path);
             for (int row = from + direction; row >= 0 && row < rows.size(); row += direction) {
                 worker.check();
-                if (gravest_tone(store.row(rows.at(row))) == Tone::error)
+                if (gravest_tone(store.table_of(rows.at(row)), store.row(rows.at(row))) == Tone::error)
                     return row;
             }
             return from;

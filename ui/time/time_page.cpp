@@ -4,6 +4,7 @@
 #include "time/plot.h"
 
 #include <QLineEdit>
+#include <QScrollBar>
 #include <QSplitter>
 #include <QTreeWidget>
 
@@ -133,6 +134,7 @@ void TimePage::show_timeline(Timeline timeline) {
 
 void TimePage::list_series() {
     const QSignalBlocker quiet(series_);
+    const int scrolled = series_->verticalScrollBar()->value();
     series_->clear();
     for (const bool counters : {false, true}) {
         auto* group = new QTreeWidgetItem(series_, {counters ? "Counters" : "Queue depth"});
@@ -148,6 +150,8 @@ void TimePage::list_series() {
     }
     series_->expandAll();
     show_only_matching(*series_, search_->text());
+    series_->doItemsLayout();
+    series_->verticalScrollBar()->setValue(scrolled);
 }
 
 void TimePage::plot_ticked() {

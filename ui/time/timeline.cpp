@@ -165,7 +165,7 @@ private:
             lines_.insert(line);
             const Real time = placed(seconds_in(rows[1]));
             add_moment({time ? *time : time_of(*snapshot_).value_or(0), time.has_value(), lane,
-                        is_null(rows[3]) ? Tone::plain : tone_of("level", rows[3]), snapshot_->id,
+                        is_null(rows[3]) ? Tone::plain : tone_of("level", rows[3], "log_lines"), snapshot_->id,
                         std::get<std::int64_t>(rows[0])});
         }
     }
