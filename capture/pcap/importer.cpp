@@ -108,10 +108,10 @@ private:
         const Error error =
             reason.find("different from the") != std::string_view::npos
                 ? Error(ProblemKind::unsupported,
-                        fmt::format("libpcap reads one kind of interface from a file: {}. Take one out with "
-                                    "`tshark -r FILE -Y 'frame.interface_id == 0' -w - | editcap -F pcap -T ether - "
-                                    "one.pcap`; for InfiniBand, -T erf.",
-                                    reason))
+                        fmt::format(
+                            "libpcap reads one kind of interface from a file: {}. Take RoCE out with `tshark -r FILE "
+                            "-Y eth -w - | editcap -F pcap -T ether - one.pcap`; for InfiniBand, -Y erf and -T erf.",
+                            reason))
                 : Error(reason.starts_with("truncated") ? ProblemKind::truncated : ProblemKind::malformed,
                         fmt::format("the capture cannot be read from here on: {}", reason));
         if (frames_ == 0)

@@ -84,7 +84,7 @@ std::string Scope::about_finding(SnapshotId snapshot, const TableInfo& view, con
 }
 
 /// A captured packet names only the QP that it goes to, and no device. It belongs to both of the QPs joined to it.
-std::string Scope::joined_packets(SnapshotId snapshot) const {
+std::string Scope::join_condition() const {
     std::vector<std::string> ends;
     for (const std::string end : {"sender", "receiver"}) {
         std::string fits = device_and_qp(end + "_device", end + "_qpn");
@@ -94,8 +94,7 @@ std::string Scope::joined_packets(SnapshotId snapshot) const {
                                 end, finding_condition());
         ends.push_back(fits);
     }
-    return fmt::format("id IN (SELECT packet FROM packet_joins WHERE snapshot = {} AND ({}))", snapshot,
-                       fmt::join(ends, " OR "));
+    return fmt::format("({})", fmt::join(ends, " OR "));
 }
 
 std::string Scope::record_condition(SnapshotId snapshot) const {
@@ -116,6 +115,8 @@ std::string Scope::condition(SnapshotId snapshot, const TableInfo& view, bool wi
         return "1";
     if (view.is_struct)
         return record_condition(snapshot);
+    if (view.name == "packet_joins")
+        return join_condition();
     std::string fits = device_and_qp(owner(view, "device"), owner(view, "qpn"));
     if (selection_.finding) {
         std::vector<std::string> reasons;
@@ -126,7 +127,8 @@ std::string Scope::condition(SnapshotId snapshot, const TableInfo& view, bool wi
         fits += fmt::format(" AND ({})", fmt::join(reasons, " OR "));
     }
     if (view.name == "packets" && store_.count(snapshot, "packet_joins") > 0)
-        fits += " OR " + joined_packets(snapshot);
+        fits += fmt::format(" OR id IN (SELECT packet FROM packet_joins WHERE snapshot = {} AND {})", snapshot,
+                            join_condition());
     return "(" + fits + ")";
 }
 

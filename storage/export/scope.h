@@ -22,7 +22,7 @@ private:
     std::string condition(SnapshotId snapshot, const TableInfo& view, bool with_evidence) const;
     std::string device_and_qp(const std::string& device, const std::string& qpn) const;
     std::string about_finding(SnapshotId snapshot, const TableInfo& view, const std::string& column) const;
-    std::string joined_packets(SnapshotId snapshot) const;
+    std::string join_condition() const;
     std::string record_condition(SnapshotId snapshot) const;
     std::string finding_condition() const;
     void require_some_row() const;

@@ -200,6 +200,8 @@ TEST_CASE("captured packets are joined to QPs and requests, whichever came first
     succeed({"export", store, "--qp", "dev0:17", "--frames", "packets", "-o", scratch.path("out.pcapng")});
     CHECK(tshark(scratch.path("out.pcapng"), "frame.comment contains \"wr_id 0xa0\"", "ib.bth.psn") ==
           Lines{"16777215", "0"});
+    CHECK(contains(succeed({"export", store, "--qp", "17", "--view", "packet_joins", "-o", scratch.path("out.csv")}),
+                   "4 rows"));
 }
 
 TEST_CASE("a QP without an address is joined only if its PSN is near") {
