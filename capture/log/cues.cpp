@@ -1,7 +1,7 @@
 #include "log/cues.h"
 
 #include <algorithm>
-#include <cctype>
+#include <bit>
 #include <cstring>
 #include <stdexcept>
 
@@ -10,6 +10,11 @@ namespace {
 
 constexpr std::size_t gram_size = 4;
 constexpr char case_bit = 0x20;
+
+/// What a gram may be. A cue of two grams or more needs both, since "comp" or "loca" alone is everywhere.
+constexpr std::uint8_t starts_short = 1;
+constexpr std::uint8_t starts_long = 2;
+constexpr std::uint8_t continues_long = 4;
 
 inline std::uint32_t slot_of(const char* text) {
     std::uint32_t gram = 0;
@@ -22,7 +27,8 @@ bool is_digit(char c) {
 }
 
 bool is_word_part(std::string_view text, std::size_t position) {
-    return position < text.size() && std::isalnum(static_cast<unsigned char>(text[position])) != 0;
+    const char c = position < text.size() ? text[position] : ' ';
+    return is_digit(c) || ((c | case_bit) >= 'a' && (c | case_bit) <= 'z');
 }
 
 } // namespace
@@ -32,10 +38,14 @@ void Cues::add(std::string_view cue) {
         throw std::logic_error("a cue is too short, or there are too many");
     std::string gram(cue.substr(0, gram_size));
     gram.resize(gram_size);
+    const bool is_long = cue.size() >= 2 * gram_size;
+    if (is_long)
+        marks_[slot_of(&cue[gram_size])] |= continues_long;
     const auto fresh = static_cast<std::uint8_t>(buckets_.size());
     for (int last = 0; last <= (cue.size() < gram_size ? UINT8_MAX : 0); ++last) {
         if (cue.size() < gram_size)
             gram.back() = static_cast<char>(last);
+        marks_[slot_of(gram.data())] |= is_long ? starts_long : starts_short;
         std::uint8_t& slot = slots_[slot_of(gram.data())];
         if (slot == 0)
             slot = fresh;
@@ -47,34 +57,42 @@ void Cues::add(std::string_view cue) {
 
 bool Cues::has_cue_at(std::string_view text, std::size_t position) const {
     const auto alike = [](char a, char b) { return (a | case_bit) == (b | case_bit); };
-    for (const std::string& cue : buckets_[slots_[slot_of(&text[position])]]) {
-        if (cue.size() > text.size() - position || !std::equal(cue.begin(), cue.end(), &text[position], alike))
-            continue;
-        if (!is_digit(cue.front()) || !(is_word_part(text, position - 1) || is_word_part(text, position + cue.size())))
+    const bool is_number = is_digit(text[position]);
+    if (is_number && is_word_part(text, position - 1))
+        return false;
+    for (const std::string& cue : buckets_[slots_[slot_of(&text[position])]])
+        if (cue.size() <= text.size() - position && std::equal(cue.begin(), cue.end(), &text[position], alike) &&
+            !(is_number && is_word_part(text, position + cue.size())))
             return true;
-    }
     return false;
 }
 
 std::size_t Cues::find(std::string_view text) const {
     constexpr std::size_t stride = 8;
-    const std::uint8_t* slots = slots_.data();
-    const char* data = text.data();
-    const std::size_t end = text.size() < gram_size ? 0 : text.size() - gram_size + 1;
-    for (std::size_t block = 0; block < end; block += stride) {
-        // One branch for eight positions, whose lookups do not wait for each other.
-        if (block + stride <= end) {
-            std::uint8_t any = 0;
+    constexpr std::uint64_t each_byte = 0x0101010101010101;
+    const std::uint8_t* marks = marks_.data();
+    // A byte of marks for each of eight positions, so that one branch serves them all.
+    const auto marks_at = [&](std::size_t block) {
+        std::uint64_t packed = 0;
 #pragma GCC unroll 8
-            for (std::size_t i = 0; i < stride; ++i)
-                any |= slots[slot_of(data + block + i)];
-            if (any == 0)
-                continue;
-        }
-        for (std::size_t position = block; position < std::min(block + stride, end); ++position)
-            if (slots[slot_of(data + position)] != 0 && has_cue_at(text, position))
+        for (std::size_t i = 0; i < stride; ++i)
+            packed |= std::uint64_t{marks[slot_of(text.data() + block + i)]} << (8 * i);
+        return packed;
+    };
+    std::size_t block = 0;
+    const auto has_two_blocks = [&] { return block + 2 * stride + gram_size <= text.size(); };
+    for (std::uint64_t here = has_two_blocks() ? marks_at(0) : 0; has_two_blocks(); block += stride) {
+        const std::uint64_t next = marks_at(block + stride);
+        const std::uint64_t a_gram_later = here >> 32 | next << 32;
+        std::uint64_t hits = (here / starts_short | (here / starts_long & a_gram_later / continues_long)) & each_byte;
+        for (; hits != 0; hits &= hits - 1)
+            if (const std::size_t position = block + std::countr_zero(hits) / 8; has_cue_at(text, position))
                 return position;
+        here = next;
     }
+    for (; block + gram_size <= text.size(); ++block)
+        if (has_cue_at(text, block))
+            return block;
     return std::string_view::npos;
 }
 

@@ -19,7 +19,9 @@ public:
 private:
     bool has_cue_at(std::string_view text, std::size_t position) const;
 
-    /// By the hash of a cue's first four bytes: an index into `buckets_`, whose first is empty.
+    /// By the hash of a gram of four bytes: what it may be in a cue, and an index into `buckets_`, whose first is
+    /// empty.
+    std::vector<std::uint8_t> marks_ = std::vector<std::uint8_t>(1 << 16);
     std::vector<std::uint8_t> slots_ = std::vector<std::uint8_t>(1 << 16);
     std::vector<std::vector<std::string>> buckets_{1};
 };

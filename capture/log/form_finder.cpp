@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t most_continuations = 4;
 constexpr std::size_t narrowest_wrap = 40;
+constexpr std::size_t farthest_extra = 400;
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
@@ -142,6 +143,9 @@ void add_extras(Candidate& candidate, const Reading& reading) {
         for (const int index : forms_in(tail, reading))
             if (const auto next = is_general(index) ? std::nullopt : table().forms[index].pattern.search(tail))
                 message = message.substr(0, found.end + next->begin);
+        // In a very long line, what is far away belongs to other messages.
+        message = message.substr(0, found.end + farthest_extra);
+        message.remove_prefix(found.end - std::min(found.end, farthest_extra));
         for (const Pattern& extra : form.extras)
             for (auto& [name, value] : extra.search(message).value_or(Found()).values)
                 add_value(found.values, name, std::move(value));
@@ -173,6 +177,8 @@ std::optional<FormFound> find_form(const Line& line, Lines& lines, const Reading
         if (!own.empty())
             parts_for_general = std::min(parts_for_general, parts.size());
         parts.push_back(next);
+        if (next->is_piece) // It is longer than any message.
+            break;
     }
     if (parts.size() == 1 && table().patterns->matching(line.text).empty())
         return std::nullopt;

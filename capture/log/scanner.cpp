@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t buffer_size = 512 << 10;
-constexpr std::size_t longest_piece = 8 << 10;
-constexpr std::size_t longest_lead = 4 << 10; ///< From the start of a message to its cue.
+constexpr std::size_t longest_piece = 4 << 10;
+constexpr std::size_t longest_lead = 2 << 10; ///< From the start of a message to its cue.
 constexpr std::size_t lookahead = 16 << 10;   ///< More than the two above together.
 constexpr int most_wraps_before_cue = 3;
 /// A text this short is read whole, since wrapping or markup may have broken its cues.

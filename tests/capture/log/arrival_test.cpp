@@ -183,7 +183,7 @@ TEST_CASE("Messages are found anywhere in a large log, with their line numbers")
 }
 
 TEST_CASE("A message is found in a line of any length") {
-    for (const int length : {4000, 8100, 8150, 16300, 600000}) {
+    for (const int length : {2000, 4000, 4050, 8100, 8150, 16300, 600000}) {
         const std::string padding = replaced(std::string(length / 2, 'x'), "x", "x ");
         const Logged log("first\n" + padding + replaced(nccl, "\n", " ") + padding + '\n' + nccl);
         CHECK(log.show<Completion>("line vendor_err") == Rows{"2 129", "3 129"});
