@@ -98,6 +98,16 @@ class StandInAdapters(LabTest):
             found = self.store.select("packets", "seq", device=context["dev"], ctxt=context["ctxt"], state="pending")
             self.assert_rows(expected, found, f"context {context['ctxt']}")
 
+    def test_hfi1_datagram_queues_hold_only_what_was_posted(self):
+        sends = self.store.rows(
+            "SELECT w.opcode, w.dlid, q.slid FROM work_requests w JOIN qps q USING (device, qpn)"
+            " WHERE device = 'hfi1_0' AND queue = 'send' AND q.type != 'RC'"
+        )
+        self.assertTrue(sends)
+        for send in sends:
+            self.assertIn(send["opcode"], ("SEND", "SEND_WITH_IMM"))
+            self.assertTrue(send["dlid"] and send["slid"])
+
     def test_hfi1_contexts_equal_debugfs(self):
         printed = re.findall(r"Rcd (\d+): RcvHdr cnt (\d+) entsize \d+ (\w+)", self.printed("hfi1-rcds.txt"))
         modes = {"dma_rtail": "tail", "nodma_rtail": "sequence"}

@@ -85,6 +85,13 @@ void add_requester(const Object& qp, QueuePair& row) {
 
 } // namespace
 
+void add_destination(const Object& rdma_ah_attr, WorkRequest& row) {
+    QueuePair path;
+    add_path(rdma_ah_attr, path);
+    row.dlid = path.dlid;
+    row.dgid = path.dgid;
+}
+
 void add_attributes(const Object& rvt_qp, QueuePair& row) {
     constexpr std::uint64_t signals_on_request = 1;
     row.records.push_back(rvt_qp.record(family, shown_members));

@@ -52,6 +52,9 @@ public:
     void queue_pair(const Object& ib_qp, QueuePair& row) override {
         add_attributes(rvt_qp_of(ib_qp), row);
         queues_.add_requests(rvt_qp_of(ib_qp), row);
+        // The adapter has one port. With a LID mask it has several addresses, and each path picks its own.
+        if (device_ && (*device_)["pport.lid"] != 0 && (*device_)["pport.lmc"] == 0)
+            row.slid = (*device_)["pport.lid"];
     }
 
     void finish() override {

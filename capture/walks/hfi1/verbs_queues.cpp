@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/verbs.h"
+#include "walks/hfi1/attributes.h"
 #include "walks/hfi1/modules.h"
 
 #include <algorithm>
@@ -179,11 +180,21 @@ std::vector<WorkRequest> VerbsQueues::sends(const Object& rvt_qp, Ring& ring) co
                            ring);
     const LayoutPtr layout = walk_.kernel.layout_of(first.type(), family, send_members);
     const std::string type = verbs::qp_type_name(rvt_qp["ibqp.qp_type"]);
+    const bool is_datagram = type != "RC" && type != "UC";
     const bool signals_all = (rvt_qp["s_flags"] & signals_on_request) == 0;
     std::vector<WorkRequest> requests;
     for (const ring::Place& place : entries.written()) {
-        WorkRequest& row = requests.emplace_back(request_at(place, "send", entries.record(layout, place.slot)));
-        describe_send(row.records.front(), type != "RC" && type != "UC", signals_all, row);
+        Record wqe = entries.record(layout, place.slot);
+        // A datagram QP's slots point to an address from the start, so an unwritten one is not all zeros.
+        if (!place.is_waiting && (wqe["ssn"] | wqe["wr.opcode"] | wqe["wr.wr_id"] | wqe["length"]) == 0)
+            continue;
+        WorkRequest& row = requests.emplace_back(request_at(place, "send", std::move(wqe)));
+        describe_send(row.records.front(), is_datagram, signals_all, row);
+        if (is_datagram) {
+            const Object slot(walk_.kernel, first.type(), first.address() + place.slot * stride, verbs_module);
+            if (const auto path = slot.follow("ud_wr.attr"))
+                add_destination(*path, row);
+        }
     }
     return requests;
 }
