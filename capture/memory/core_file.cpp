@@ -44,6 +44,9 @@ public:
             throw Error(ProblemKind::unsupported, "only dumps of 64-bit kernels can be read");
         order_ = number(KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN ? ByteOrder::big : ByteOrder::little;
         page_size_ = number(KDUMP_ATTR_PAGE_SIZE).value_or(chunk_size);
+        if (kdump_attr_t map; text(KDUMP_ATTR_FILE_FORMAT) == "diskdump" &&
+                              kdump_get_attr(dump_.get(), KDUMP_ATTR_FILE_PAGEMAP, &map) == KDUMP_OK)
+            saved_pages_ = map.val.bitmap;
     }
 
     void read(std::uint64_t address, std::span<std::uint8_t> into) override { copy(KDUMP_KVADDR, address, into); }
@@ -156,12 +159,22 @@ private:
             throw filtered(address);
     }
 
+    /// A failed read leaves an entry with no buffer in libkdumpfile 0.5.1's cache, and a later read crashes on it.
+    void refuse_excluded(kdump_addrspace_t space, std::uint64_t address) {
+        const std::uint64_t frame = (space == KDUMP_KVADDR ? physical_address(address) : address) / page_size_;
+        unsigned char is_saved = 0;
+        if (kdump_bmp_get_bits(saved_pages_, frame, frame, &is_saved) == KDUMP_OK && (is_saved & 1U) == 0)
+            throw filtered(address);
+    }
+
     const Chunk& chunk(kdump_addrspace_t space, std::uint64_t address) {
         Chunk& cached = cache_[address / chunk_size % cached_chunks];
         if (cached.space == space && cached.address == address)
             return cached;
         if (!gaps_.empty())
             refuse_gap(space, address);
+        if (saved_pages_ != nullptr)
+            refuse_excluded(space, address);
         if (!cached.bytes)
             cached.bytes = std::make_unique<std::array<std::uint8_t, chunk_size>>();
         cached.space = KDUMP_NOADDR;
@@ -191,6 +204,7 @@ private:
     ByteOrder order_ = ByteOrder::little;
     std::uint64_t page_size_ = chunk_size;
     std::vector<Gap> gaps_;
+    kdump_bmp_t* saved_pages_ = nullptr; ///< Of a compressed dump; `dump_` owns it.
     std::vector<Chunk> cache_;
 };
 

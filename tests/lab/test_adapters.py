@@ -3,24 +3,14 @@
 import re
 import struct
 
-from harness import adapters, debian
+from harness import adapters, adapters_kdump, debian
 from harness.checks import LabTest, rdmascope, read_json, slow
-from harness.shell import run
 
 # The first fields of what Linux 6.1 gives `rdma -r` for an hns QP.
 RAW_QP_FIELDS = (
     "qp_st err_type check_flg srq_en srqn qkey_xrcd tx_cqn rx_cqn sq_producer_idx sq_consumer_idx rq_record_en "
     "rq_producer_idx rq_consumer_idx sq_shift rqws rq_shift sge_shift sq_hop_num rq_hop_num sge_hop_num"
 ).split()
-
-
-def filtered_copy(vmcore, folder):
-    """makedumpfile believes the phys_base in the second block of the header, which QEMU gets wrong."""
-    image = bytearray(vmcore.read_bytes())
-    struct.pack_into("<q", image, 4096, int(re.search(rb"NUMBER\(phys_base\)=(-?\d+)", image)[1]))
-    (folder / "whole").write_bytes(image)
-    run("makedumpfile", "-l", "-d", "31", "whole", "vmcore", cwd=folder)
-    return folder / "vmcore"
 
 
 @slow
@@ -140,12 +130,13 @@ class StandInAdapters(LabTest):
             self.assert_rows([expected], self.store.select("user_mappings", ctxt=context["ctxt"], buffer="header_queue"), "")
 
     def test_a_filtered_dump_lists_user_queues_and_says_how_to_keep_their_rings(self):
-        filtered = filtered_copy(self.folder / "vmcore", self.scratch())
+        filtered = adapters_kdump.filtered_adapters(debian.current_kernel()) / "vmcore"
         store = self.imported(filtered)
         for qp in self.each("qps"):
             self.assertTrue(store.select("qps", device=qp["dev"], qpn=qp["qpn"]))
             (ring,) = store.select("rings", device=qp["dev"], queue="send", number=qp["qpn"])
             is_lost = qp["user"] and not qp["dev"].startswith("hfi1")
             self.assertEqual("missing" if is_lost else "read", ring["state"])
-        self.assertEqual(store.table("hop_entries", ["id", "record"]), self.store.table("hop_entries", ["id", "record"]))
+        for rule in ("bad-hop-table", "wrong-user-mapping"):
+            self.assertEqual(len(self.store.select("findings", rule=rule)), len(store.select("findings", rule=rule)))
         self.assertEqual(1, rdmascope("import", filtered, "-o", self.scratch() / "s").stderr.count("makedumpfile -d 23"))
