@@ -40,7 +40,7 @@ std::string tally_text(std::span<const Explanation> explanations) {
     std::vector<std::string> parts;
     for (const auto& [rule, count] : counts)
         if (parts.size() <= most_rules_named)
-            parts.push_back(parts.size() == most_rules_named ? "..." : fmt::format("{} {}", count, rule));
+            parts.push_back(parts.size() == most_rules_named ? "and others" : fmt::format("{} {}", count, rule));
     return joined(parts, ", ");
 }
 

@@ -68,7 +68,7 @@ std::string others_text(const Explanation& explanation) {
                        explanation.finding.qpn ? "The same on " + count_of(more, "more QP")
                                                : count_of(more, "more finding") + " like it",
                        names.empty() ? "" : ": " + names,
-                       !names.empty() && more > explanation.others.size() ? ", ..." : "",
+                       !names.empty() && more > explanation.others.size() ? " and others" : "",
                        later.empty() ? "" : "; with " + later);
 }
 

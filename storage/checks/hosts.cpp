@@ -32,8 +32,9 @@ bool Hosts::is_same_boot(SnapshotId first, SnapshotId second) const {
     const Real gap = seconds_between(first, second);
     const Real& from = info(first).uptime;
     const Real& to = info(second).uptime;
+    // Those with no time are taken in the order of import, which does not place them among those with one.
     if (!gap || !from || !to)
-        return true;
+        return moments_.at(first).time.has_value() == moments_.at(second).time.has_value();
     constexpr double clock_slack = 60;
     return (*to - *from) * *gap >= 0 && std::abs(*to - *from - *gap) <= clock_slack;
 }
