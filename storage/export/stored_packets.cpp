@@ -39,11 +39,12 @@ private:
 };
 
 std::string provenance(const Packet& row) {
-    if (row.state == entry_state::captured)
-        return fmt::format("Captured: frame {} of {}", row.frame.value_or(0), row.origin.value_or("a file"));
+    if (row.frame)
+        return fmt::format("Captured: frame {} of {}", *row.frame, row.origin.value_or("a file"));
     const std::string place = row.ctxt ? object_name(row.device, "receive context", row.ctxt) : row.origin.value_or("");
     return joined({row.ctxt ? "Held by the host: " + place : "Traced by the host: " + place,
-                   row.slot ? fmt::format("slot {}", *row.slot) : "", row.state.value_or(""),
+                   row.slot ? fmt::format("slot {}", *row.slot) : "", row.line ? fmt::format("line {}", *row.line) : "",
+                   row.ctxt ? row.state.value_or("") : row.direction.value_or(""),
                    row.rhf ? "RHF " + hex(*row.rhf) : ""},
                   ", ");
 }
@@ -52,12 +53,17 @@ std::string verdicts(const Packet& row) {
     return joined({row.retransmission == 1U ? "retransmission" : "", row.icrc_ok == 0U ? "bad ICRC" : ""}, ", ");
 }
 
-/// A redacted store keeps a packet's columns, but none of its bytes.
+/// A trace has the values of headers but no bytes, and so has a redacted store.
 Stored<Packet> with_rebuilt_headers(Stored<Packet> row) {
     constexpr std::uint64_t largest_payload = 10240;
     const auto headers = wire::from_row(row);
-    if (headers && row.payload_length && *row.payload_length <= largest_payload) {
-        row.header = wire::build_headers(*headers, *row.payload_length);
+    if (!headers)
+        return row;
+    // A trace gives at most the whole length, so padding counts as data.
+    const std::uint64_t overhead = wire::build_headers(*headers, 0).size() + wire::icrc_size;
+    const std::uint64_t size = row.payload_length.value_or(std::max(row.length.value_or(0), overhead) - overhead);
+    if (size <= largest_payload) {
+        row.header = wire::build_headers(*headers, size);
         row.first_header = wire::name_of(wire::start_of(headers->route.transport));
     }
     return row;
@@ -81,7 +87,7 @@ public:
             bytes.insert(bytes.end(), row.payload->begin(), row.payload->end());
         bytes.resize(std::min(bytes.size(), parsed->header_size + parsed->payload_size));
         const std::size_t lacking = parsed->header_size + parsed->payload_size - bytes.size();
-        const bool is_captured = row.state == entry_state::captured;
+        const bool is_captured = row.frame.has_value();
         const bool stays_short =
             is_captured && !row.icrc_ok && (lacking > 0 || !wire::is_omni_path(parsed->headers.route.transport));
         if (!stays_short)
@@ -90,10 +96,10 @@ public:
         Frame frame = packet_frame(bytes, {parsed->start, time_of(row), parsed->size - bytes.size(), row.rhf});
         const bool is_filled = lacking > 0 && !stays_short;
         const bool is_16b = parsed->start == wire::Start::opa_16b;
-        frame.interface = job_.interface(row.device, is_captured ? "captured" : "held");
+        frame.interface = job_.interface(row.device, is_captured ? "captured" : row.ctxt ? "held" : "traced");
         frame.comment =
             joined({provenance(row), joins_.of(row.id), verdicts(row),
-                    has_own_headers ? "" : "headers rebuilt from the store's columns",
+                    has_own_headers ? "" : "headers rebuilt from their values, with zero for unknown ones",
                     is_filled ? fmt::format("zeros stand in for the last {}", count_of(lacking, "byte")) : "",
                     is_16b ? "a 16B packet, which Wireshark does not dissect" : ""},
                    "; ");
@@ -102,7 +108,8 @@ public:
         if (is_filled)
             job_.notes.count("packet", "with zeros for data that the store does not hold");
         if (!has_own_headers)
-            job_.notes.count("packet", "with headers rebuilt from columns, because the store holds no bytes");
+            job_.notes.count("packet",
+                             "with headers rebuilt from their values: traces and redacted stores hold no bytes");
         if (is_16b)
             job_.notes.count("packet", "in Omni-Path's 16B format, which Wireshark does not dissect");
     }
@@ -121,7 +128,7 @@ private:
     double time_of(const Packet& row) const {
         if (!row.time)
             return job_.time();
-        const bool knows_boot = row.state != entry_state::captured && job_.snapshot.uptime && job_.time() > 0;
+        const bool knows_boot = !row.frame && job_.snapshot.uptime && job_.time() > 0;
         return *row.time + (knows_boot ? job_.time() - *job_.snapshot.uptime : 0);
     }
 

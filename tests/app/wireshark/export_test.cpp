@@ -177,6 +177,17 @@ TEST_CASE("held packets keep their RHF and payload, and are filled up to their l
     CHECK(tshark(file, "frame.comment contains \"zeros stand in\"", "frame.number") == Lines{"1"});
 }
 
+TEST_CASE("a traced header becomes a packet of its full length") {
+    const Scratch scratch;
+    const std::string trace = scratch.write(
+        "trace", "# tracer: nop\n a-1 [000] ..... 12.500000: sdma_output_ibhdr: [0000:05:00.0] (9B) len:27 sc:0 "
+                 "dlid:0x0015 slid:0x0a14 lnh:2,LRH_BTH lver:0 sl:3 op:0x0a,RC_RDMA_WRITE_ONLY se:0 m:0 pad:0 tver:0 "
+                 "pkey:0x8001 f:0 b:0 qpn:0x000123 a:1 psn:0x00000456 hlen:16 reth vaddr:0x00007f0000001000 "
+                 "rkey:0x00000b0b dlen:0x00000040\n");
+    CHECK(tshark(exported(scratch, trace, "out.pcapng"), "frame.comment contains \"Traced\" && !(" + trouble + ")",
+                 "frame.len opa.bth.destqp opa.bth.psn opa.reth.dmalen") == Lines{"108 0x000123 1110 64"});
+}
+
 TEST_CASE("selection, mixed link types and streaming") {
     const Scratch scratch;
     make_store(scratch, [](Sink& sink) {
