@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[3]
 ERROR_CQE = "00 " * 54 + "88 13 08 00 12 34 00 05 00 d0"
 
 
-def tour(images: Path, hex_file: Path, size: str, theme: str) -> list[str]:
+def tour(store: Path, images: Path, hex_file: Path, size: str, theme: str) -> list[str]:
     def picture(name: str) -> str:
         return f"picture|{images / name}.png"
 
@@ -20,7 +20,7 @@ def tour(images: Path, hex_file: Path, size: str, theme: str) -> list[str]:
         f"resize|{size.replace('x', '|')}",
         f"choose|View|{theme}",
         picture("start"),
-        f"open|{ROOT / 'samples/soft-roce.rdmascope'}",
+        f"open|{store}",
         picture("overview"),
         "click|request: RDMA_WRITE*",
         "click|Fields|rkey",
@@ -54,6 +54,7 @@ def tour(images: Path, hex_file: Path, size: str, theme: str) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, nargs="?", default=ROOT / "build", help="the build folder")
+    parser.add_argument("--store", type=Path, default=ROOT / "samples/soft-roce.rdmascope")
     parser.add_argument("--to", type=Path, default=ROOT / "docs/images", help="where the pictures go")
     parser.add_argument("--size", default="1280x720")
     parser.add_argument("--theme", default="Light", choices=("Light", "Dark"))
@@ -63,7 +64,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         hex_file, steps = Path(scratch, "cqe.hex"), Path(scratch, "steps")
         hex_file.write_text("\n".join(ERROR_CQE[start : start + 48] for start in range(0, len(ERROR_CQE), 48)))
-        steps.write_text("\n".join(tour(options.to, hex_file, options.size, options.theme)).replace("|", "\t"))
+        script = tour(options.store, options.to, hex_file, options.size, options.theme)
+        steps.write_text("\n".join(script).replace("|", "\t"))
         subprocess.run([options.build / "window_tour", steps], stdout=subprocess.DEVNULL, check=True)
 
 
