@@ -93,6 +93,20 @@ TEST_CASE_METHOD(OpenScene, "chosen columns, hardware fields included, are remem
     CHECK(column("Rows", "qpn") == Texts{"0x11", "0x12", "0x14"});
 }
 
+TEST_CASE("columns widen for the longer values that scrolling brings") {
+    const Scratch scratch;
+    write_completions(scratch.path("many.rdmascope"), 2000, 1999);
+    Driver driver;
+    driver.open(scratch.path("many.rdmascope"));
+    driver.click_item("Contents", "Completions");
+    driver.click_item("Rows", "SUCCESS");
+    auto& rows = driver.find<ui::GridView>("Rows");
+    const int status = rows.currentIndex().column(), before = rows.columnWidth(status);
+    driver.press("End");
+    CHECK_THAT(driver.current("Rows"), ContainsSubstring("|1999|") && ContainsSubstring("RETRY_EXC_ERR"));
+    CHECK(rows.columnWidth(status) > before);
+}
+
 TEST_CASE_METHOD(OpenScene, "copied rows stay text in a spreadsheet") {
     click_item("Contents", "Queue pairs");
     click_item("Rows", "target");

@@ -7,14 +7,16 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
+#include <QTimer>
 
 namespace rdmascope::ui {
 namespace {
 
 constexpr int longest_cell = 400;
 constexpr int padding = 5;
-constexpr int sampled_rows = 100;
+constexpr int sampled_rows = 64;
 
 bool is_grave(Tone tone) {
     return tone == Tone::error || tone == Tone::warning;
@@ -142,6 +144,10 @@ GridView::GridView(const QString& name) : model_(new GridModel(this)) {
         if (on_current && index.isValid())
             on_current(index.row());
     });
+    auto* scrolled = new QTimer(this);
+    scrolled->setSingleShot(true);
+    connect(scrolled, &QTimer::timeout, this, [this] { make_room_from(std::max(0, rowAt(0))); });
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, scrolled, [scrolled] { scrolled->start(0); });
     connect(this, &QTableView::doubleClicked, this, [this](const QModelIndex& index) {
         if (on_activated)
             on_activated(index.row());
@@ -165,24 +171,36 @@ void GridView::set_empty_text(const QString& text) {
 }
 
 void GridView::fit_columns() {
-    const QFontMetrics plain = fontMetrics(), bold(bold_font());
+    const QFontMetrics bold(bold_font());
     horizontalHeader()->setStretchLastSection(false);
-    const int widest = plain.averageCharWidth() * 70;
+    needed_widths_.assign(model_->columnCount(), 0);
     for (int column = 0; column < model_->columnCount(); ++column) {
         const bool is_sorted =
             horizontalHeader()->isSortIndicatorShown() && horizontalHeader()->sortIndicatorSection() == column;
-        int width = bold.horizontalAdvance(model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
-                    (is_sorted ? 20 : 0);
-        for (int row = 0; row < std::min(row_count(), sampled_rows); ++row) {
-            const QModelIndex index = model_->index(row, column);
-            const bool marked = index.data(Qt::DecorationRole).isValid();
-            const int text = (marked ? bold : plain).horizontalAdvance(index.data().toString());
-            width = std::max(width, text + (marked ? 24 : 0));
-        }
-        setColumnWidth(column, std::min(width, widest) + 2 * padding + 9);
+        make_room(column,
+                  bold.horizontalAdvance(model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
+                      (is_sorted ? 20 : 0));
     }
+    make_room_from(0);
     horizontalHeader()->setStretchLastSection(model_->columnCount() > 0 &&
                                               !model_->is_numeric(model_->columnCount() - 1));
+}
+
+/// Only a new widest cell moves a column, so one that the user narrowed stays so.
+void GridView::make_room(int column, int text_width) {
+    const int width = std::min(text_width, fontMetrics().averageCharWidth() * 70) + 2 * padding + 9;
+    if (width > needed_widths_.at(column))
+        setColumnWidth(column, needed_widths_[column] = width);
+}
+
+void GridView::make_room_from(int first_row) {
+    const QFontMetrics plain = fontMetrics(), bold(bold_font());
+    for (int row = first_row; row < std::min(row_count(), first_row + sampled_rows); ++row)
+        for (int column = 0; column < std::min<int>(model_->columnCount(), needed_widths_.size()); ++column) {
+            const Cell cell = model_->cell(row, column);
+            const QString text = cell.text.left(longest_cell);
+            make_room(column, is_grave(cell.tone) ? bold.horizontalAdvance(text) + 24 : plain.horizontalAdvance(text));
+        }
 }
 
 void GridView::go_to(int row) {

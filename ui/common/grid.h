@@ -28,6 +28,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     void reset(std::vector<Header> headers, std::int64_t rows, CellSource source);
+    Cell cell(int row, int column) const;
     bool is_numeric(int column) const { return is_numeric_.at(column); }
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -36,8 +37,6 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    Cell cell(int row, int column) const;
-
     std::vector<Header> headers_;
     std::vector<bool> is_numeric_;
     int rows_ = 0;
@@ -71,10 +70,13 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    void make_room(int column, int text_width);
+    void make_room_from(int first_row);
     void copy_shown() const;
 
     GridModel* model_;
     QString empty_text_;
+    std::vector<int> needed_widths_;
 };
 
 } // namespace rdmascope::ui

@@ -163,6 +163,10 @@ private:
 void fill_field_tree(QTreeWidget& tree, const Record& record, const Record* other, Radix radix) {
     tree.clear();
     TreeBuilder(record, other, radix).fill(*tree.invisibleRootItem());
+    // A kernel's own types come without meanings.
+    const bool has_meanings =
+        std::ranges::any_of(record.layout->fields(), [](const Field& field) { return !field.meaning.empty(); });
+    tree.headerItem()->setText(meaning_column, has_meanings ? "Meaning" : "");
 }
 
 std::optional<std::size_t> field_index(const QTreeWidgetItem& item) {
