@@ -1,10 +1,10 @@
+#include "cli/terminal.h"
 #include "window/main_window.h"
 #include "window/program_jobs.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 
-#include <csignal>
 #include <cstdio>
 
 int main(int argc, char** argv) {
@@ -14,7 +14,6 @@ int main(int argc, char** argv) {
     QApplication::setApplicationName("rdmascope");
     QApplication::setApplicationVersion(RDMASCOPE_VERSION);
     QApplication::setDesktopFileName("rdmascope");
-    std::signal(SIGPIPE, SIG_IGN); // a capture's ssh may end at any time
 
     QCommandLineParser arguments;
     arguments.setApplicationDescription("The window of rdmascope, a debugger for RDMA queues");
@@ -25,6 +24,12 @@ int main(int argc, char** argv) {
     arguments.process(application);
 
     try {
+        // Ctrl-C closes the window like any other way, so that temporary stores are removed.
+        catch_stop_signals();
+        QTimer signals_watch;
+        QObject::connect(&signals_watch, &QTimer::timeout, [] { stop_requested() ? QApplication::exit() : void(); });
+        signals_watch.start(250);
+
         ProgramJobs jobs;
         for (const QString& folder : arguments.values("layouts"))
             jobs.add_layouts(folder.toStdString());

@@ -38,13 +38,10 @@ def measure(bench: Bench, large: int = LARGE) -> None:
     sizes = {few: SMALL, many: large, other: large - 1}
     perform(bench, [f"write-completions|{store}|{size}" for store, size in sizes.items()])
 
-    seconds = {
-        store: min(sum(step.seconds for step in perform(bench, first_table(store))) for _ in range(RUNS))
-        for store in (few, many)
-    }
-    bench.note("to the first painted table", f"{seconds[few]:.3f} s for {SMALL:,}, {seconds[many]:.3f} s for {large:,}")
-    bench.report("time to the first painted table, large over small", seconds[many] / seconds[few], at_most=2)
-    bench.report("megabytes by then", bench.cost(script(bench, first_table(many)), runs=1).megabytes, at_most=200)
+    small, big = (bench.cost(script(bench, first_table(store)), runs=RUNS) for store in (few, many))
+    bench.note("from launch to the first painted table", f"{small} for {SMALL:,}; {big} for {large:,}")
+    bench.report("time to the first painted table, large over small", big.seconds / small.seconds, at_most=2)
+    bench.report("megabytes by then", big.megabytes, at_most=200)
 
     work = {
         "sorting": [*first_table(many), "sort|Rows|byte_len"],
@@ -55,4 +52,4 @@ def measure(bench: Bench, large: int = LARGE) -> None:
     for name, steps in work.items():
         last = perform(bench, steps)[-1]
         bench.note(name, f"{last.seconds:.2f} s, with the UI thread busy for at most {last.longest_stall:.3f} s")
-        bench.report(f"{name}: the UI thread's longest stall over the whole", last.longest_stall / last.seconds, at_most=0.2)
+        bench.report(f"{name}: longest stall over the whole", last.longest_stall / last.seconds, at_most=0.2)

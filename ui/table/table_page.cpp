@@ -156,8 +156,11 @@ void TablePage::show_rows(RowList rows) {
     rows_ = std::move(rows);
     cells_.clear();
     std::vector<GridModel::Header> headers;
-    for (const TableColumn& column : columns_)
-        headers.push_back({one_line(column.title()), dotted({one_line(column.record_type), one_line(column.meaning)})});
+    for (const TableColumn& column : columns_) {
+        const bool is_ambiguous = std::ranges::count(columns_, column.title(), &TableColumn::title) > 1;
+        headers.push_back({one_line(is_ambiguous ? column.name : column.title()),
+                           dotted({one_line(column.record_type), one_line(column.meaning)})});
+    }
     grid_->show_cells(std::move(headers), rows_.size(), [this](int row, int column) { return cell(row, column); });
     grid_->set_empty_text(all_rows_.size() == 0 ? "This snapshot has none." : "No row matches the filter.");
     const auto sorted = std::ranges::find(columns_, sort_column_, &TableColumn::name);
