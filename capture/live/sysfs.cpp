@@ -64,6 +64,8 @@ Device read_device(const std::string& root, const std::string& name) {
     row.origin = origin;
     row.device = name;
     row.driver = driver_of(folder);
+    if (!row.driver && name.starts_with("hns_")) // netlink never names this driver, but the driver names its devices
+        row.driver = "hns";
     row.node_guid = read_line(folder + "node_guid");
     row.sys_image_guid = read_line(folder + "sys_image_guid");
     row.firmware = read_line(folder + "fw_ver");

@@ -43,6 +43,10 @@ SendProgress send_progress(Inspection& inspection, const QpEnd& qp) {
 }
 
 std::optional<Stored<WorkRequest>> send_awaiting_receive(SnapshotIndex& index, const QpEnd& qp, const QpEnd* peer) {
+    // A live queue that keeps moving waits for nothing, and its peer was read at another moment.
+    const auto ring = index.ring(known(qp.device), "send", qp.qpn, qp.port);
+    if (ring && ring->state == "unstable" && qp.rnr_waiting != 1U)
+        return std::nullopt;
     for (Stored<WorkRequest>& request : index.outstanding_sends(qp)) {
         const std::string opcode = request.opcode.value_or("");
         const bool needs_receive = opcode.starts_with("SEND") || opcode == "RDMA_WRITE_WITH_IMM";
