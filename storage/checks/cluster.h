@@ -13,6 +13,7 @@ struct HostFailure {
     std::string status;
     std::string peer; ///< An address or a name; may be empty.
     Text time;
+    std::uint64_t count = 1; ///< Where a log has no QP numbers, one finding stands for all of its errors with one peer.
 
     RowLink link() const { return {snapshot, finding, fmt::format("finding: {} on {}", status, host)}; }
 };

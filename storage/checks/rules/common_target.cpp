@@ -8,6 +8,7 @@ namespace rdmascope {
 namespace {
 
 struct Target {
+    std::uint64_t count = 0;
     std::vector<const HostFailure*> failures;
     std::set<std::string_view> sources;
     std::set<std::string> ports;
@@ -23,7 +24,7 @@ bool blames_peer(const std::string& status) {
 void check_common_target(Inspection& inspection) {
     const std::vector<HostFailure> failures = failures_across_hosts(inspection);
     std::map<std::string, Target> targets;
-    std::size_t total = 0;
+    std::uint64_t total = 0;
     for (const HostFailure& failure : failures) {
         if (failure.peer.empty() || !blames_peer(failure.status))
             continue;
@@ -35,18 +36,17 @@ void check_common_target(Inspection& inspection) {
         if (is_known)
             target.ports.insert(
                 fmt::format("{} ({})", object_name(places.front().device, "port", places.front().port), failure.peer));
-        ++total;
+        target.count += failure.count;
+        total += failure.count;
     }
-    const auto most =
-        std::ranges::max_element(targets, {}, [](const auto& entry) { return entry.second.failures.size(); });
-    if (most == targets.end() || most->second.sources.size() < 2 || most->second.failures.size() * 2 <= total)
+    const auto most = std::ranges::max_element(targets, {}, [](const auto& entry) { return entry.second.count; });
+    if (most == targets.end() || most->second.sources.size() < 2 || most->second.count * 2 <= total)
         return;
     const auto& [name, target] = *most;
     Report report{.severity = Severity::error,
-                  .summary =
-                      fmt::format("{} of the {} that name a peer, from {}, point at {}{}.", target.failures.size(),
-                                  count_of(total, "failure"), count_of(target.sources.size(), "host"), name,
-                                  target.ports.size() == 1 ? ", all at " + *target.ports.begin() : ""),
+                  .summary = fmt::format("{} of the {} that name a peer, from {}, point at {}{}.", target.count,
+                                         count_of(total, "failure"), count_of(target.sources.size(), "host"), name,
+                                         target.ports.size() == 1 ? ", all at " + *target.ports.begin() : ""),
                   .advice = "Start there: see whether that host or its process died, then check its port, cable and "
                             "switch port. The other hosts are probably only victims.",
                   .details = {{"target", name}}};

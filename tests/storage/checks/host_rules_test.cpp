@@ -117,6 +117,18 @@ TEST_CASE("the host that most failures point at is named once") {
     CHECK_THAT((Cluster{a, b, Host(9)}.summary("common-target")), ContainsSubstring("node9, all at hca0 port 1"));
 }
 
+TEST_CASE("where a log has no QP numbers, each of its errors counts towards a target") {
+    Host log(1, 0, "log");
+    for (const char* host : {"a", "b"}) {
+        for (const char* peer : {"192.0.2.8", "192.0.2.9", "192.0.2.9"}) {
+            Completion& error = log.log("RETRY_EXC_ERR");
+            error.host = host;
+            error.peer = peer;
+        }
+    }
+    CHECK_THAT(Cluster{log}.summary("common-target"), ContainsSubstring("4 of the 6 failures"));
+}
+
 TEST_CASE("hosts are put in order only by clocks that compare") {
     const Host late = log_of("a", "", "2026-03-01T12:00:30Z");
     const Host early = log_of("b", "", "2026-03-01T13:00:10.5+01:00", "LOC_PROT_ERR");
