@@ -6,7 +6,6 @@
 #include "model/columns.h"
 #include "model/event.h"
 #include "model/log.h"
-#include "model/queue_pair.h"
 
 namespace rdmascope::live {
 namespace {
@@ -104,27 +103,21 @@ void read_mlx5_commands(const Reading& reading) {
     reading.keep_counter("pages/fw_pages_alloc_failed");
 }
 
-/// Each of these files costs a firmware command, so only those are read that netlink has no answer for.
-void read_mlx5_queues(const Reading& reading) {
+/// Each costs a firmware command. QPs/ and CQs/ are left alone: they go by hardware numbers, which netlink does not
+/// give, so they could not be joined.
+void read_mlx5_event_queues(const Reading& reading) {
     for (const std::string& number : names_in(reading.folder + "EQs")) {
         auto eq = reading.row<EventQueue>();
         eq.eqn = parse_number(number);
         eq.depth = reading.read_answer("EQs/" + number + "/num_eqes");
         reading.sink.add(eq);
     }
-    for (const std::string& number : names_in(reading.folder + "QPs")) {
-        reading.sink.progress("reading debugfs", 0, 0);
-        auto qp = reading.row<QueuePair>();
-        qp.qpn = parse_number(number);
-        qp.mtu = reading.read_answer("QPs/" + number + "/mtu");
-        reading.sink.add(qp);
-    }
 }
 
 void read_mlx5(const Reading& reading) {
     read_mlx5_commands(reading);
-    if (reading.may_ask_adapter)
-        read_mlx5_queues(reading);
+    if (reading.may_ask_adapter && !reading.has_rings)
+        read_mlx5_event_queues(reading);
 }
 
 } // namespace
