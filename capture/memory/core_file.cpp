@@ -10,12 +10,14 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace rdmascope {
 namespace {
 
 /// The smallest page of any architecture, so that each is wholly there or wholly absent.
 constexpr std::uint64_t chunk_size = 4096;
+constexpr unsigned most_bad_pages = 10000;
 constexpr std::size_t cached_chunks = 509;
 
 struct Release {
@@ -31,22 +33,10 @@ Error filtered(std::uint64_t address) {
 class CoreFile : public Memory {
 public:
     CoreFile(const std::string& path, bool is_live)
-        : file_(open_to_read(path)), dump_(kdump_new()), is_live_(is_live), cache_(cached_chunks) {
+        : file_(open_to_read(path)), is_live_(is_live), cache_(cached_chunks) {
         if (!is_live)
             gaps_ = gaps_in_core(file_);
-        // A mapping would turn a file that shrinks into a signal, and count as our memory.
-        kdump_set_number_attr(dump_.get(), KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
-        kdump_set_number_attr(dump_.get(), "cache.size", 256);
-        require(kdump_open_fd(dump_.get(), file_.descriptor()));
-        mend_header_of_qemu();
-        require(kdump_set_string_attr(dump_.get(), KDUMP_ATTR_OSTYPE, "linux"));
-        if (number(KDUMP_ATTR_PTR_SIZE) != 8U)
-            throw Error(ProblemKind::unsupported, "only dumps of 64-bit kernels can be read");
-        order_ = number(KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN ? ByteOrder::big : ByteOrder::little;
-        page_size_ = number(KDUMP_ATTR_PAGE_SIZE).value_or(chunk_size);
-        if (kdump_attr_t map; text(KDUMP_ATTR_FILE_FORMAT) == "diskdump" &&
-                              kdump_get_attr(dump_.get(), KDUMP_ATTR_FILE_PAGEMAP, &map) == KDUMP_OK)
-            saved_pages_ = map.val.bitmap;
+        open();
     }
 
     void read(std::uint64_t address, std::span<std::uint8_t> into) override { copy(KDUMP_KVADDR, address, into); }
@@ -86,6 +76,37 @@ private:
         std::unique_ptr<std::array<std::uint8_t, chunk_size>> bytes;
     };
 
+    void open() {
+        context_.reset();
+        system_.reset();
+        saved_pages_ = nullptr;
+        dump_.reset(kdump_new());
+        // A mapping would turn a file that shrinks into a signal, and count as our memory.
+        kdump_set_number_attr(dump_.get(), KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
+        kdump_set_number_attr(dump_.get(), "cache.size", 256);
+        require(kdump_open_fd(dump_.get(), file_.descriptor()));
+        mend_header_of_qemu();
+        require(kdump_set_string_attr(dump_.get(), KDUMP_ATTR_OSTYPE, "linux"));
+        if (number(KDUMP_ATTR_PTR_SIZE) != 8U)
+            throw Error(ProblemKind::unsupported, "only dumps of 64-bit kernels can be read");
+        order_ = number(KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN ? ByteOrder::big : ByteOrder::little;
+        page_size_ = number(KDUMP_ATTR_PAGE_SIZE).value_or(chunk_size);
+        if (kdump_attr_t map; text(KDUMP_ATTR_FILE_FORMAT) == "diskdump" &&
+                              kdump_get_attr(dump_.get(), KDUMP_ATTR_FILE_PAGEMAP, &map) == KDUMP_OK)
+            saved_pages_ = map.val.bitmap;
+    }
+
+    /// A page that fails to load leaves an entry with no buffer in libkdumpfile 0.5.1's cache, and a later read crashes
+    /// on it. Its cache cannot be emptied, so the file is opened again.
+    void recover() {
+        if (bad_pages_ > most_bad_pages)
+            throw Error(ProblemKind::malformed, "the dump has too many damaged pages to go on reading it");
+        if (std::exchange(is_poisoned_, false)) {
+            ++bad_pages_;
+            open();
+        }
+    }
+
     bool is_cut_short() const { return std::ranges::any_of(gaps_, &Gap::is_cut_off); }
 
     void require(kdump_status status) const {
@@ -122,6 +143,7 @@ private:
     }
 
     void prepare_translation() {
+        recover();
         if (context_)
             return;
         addrxlat_ctx_t* context = nullptr;
@@ -131,15 +153,16 @@ private:
         system_.reset(system);
     }
 
-    void check_translation(addrxlat_status status, std::uint64_t address) const {
+    void check_translation(addrxlat_status status, std::uint64_t address) {
         if (status != ADDRXLAT_OK) {
             const char* reason = addrxlat_ctx_get_err(context_.get());
             throw unreadable(address, reason != nullptr ? reason : addrxlat_strerror(status));
         }
     }
 
-    Error unreadable(std::uint64_t address, std::string_view reason) const {
+    Error unreadable(std::uint64_t address, std::string_view reason) {
         const auto says = [&](std::string_view words) { return reason.find(words) != std::string_view::npos; };
+        is_poisoned_ = says("Excluded page") || says("ompress") || says("Wrong page size");
         if (says("Excluded page"))
             return filtered(address);
         if (is_cut_short())
@@ -159,8 +182,9 @@ private:
             throw filtered(address);
     }
 
-    /// A failed read leaves an entry with no buffer in libkdumpfile 0.5.1's cache, and a later read crashes on it.
+    /// Filtered pages are too common to `recover` from each.
     void refuse_excluded(kdump_addrspace_t space, std::uint64_t address) {
+        recover();
         const std::uint64_t frame = (space == KDUMP_KVADDR ? physical_address(address) : address) / page_size_;
         unsigned char is_saved = 0;
         if (kdump_bmp_get_bits(saved_pages_, frame, frame, &is_saved) == KDUMP_OK && (is_saved & 1U) == 0)
@@ -175,6 +199,7 @@ private:
             refuse_gap(space, address);
         if (saved_pages_ != nullptr)
             refuse_excluded(space, address);
+        recover();
         if (!cached.bytes)
             cached.bytes = std::make_unique<std::array<std::uint8_t, chunk_size>>();
         cached.space = KDUMP_NOADDR;
@@ -205,6 +230,8 @@ private:
     std::uint64_t page_size_ = chunk_size;
     std::vector<Gap> gaps_;
     kdump_bmp_t* saved_pages_ = nullptr; ///< Of a compressed dump; `dump_` owns it.
+    bool is_poisoned_ = false;
+    unsigned bad_pages_ = 0;
     std::vector<Chunk> cache_;
 };
 

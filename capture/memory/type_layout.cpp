@@ -9,6 +9,7 @@
 namespace rdmascope {
 namespace {
 
+constexpr char moving_mark = '~';
 constexpr std::size_t most_fields = 1000;
 constexpr std::size_t most_members = 100000;
 constexpr unsigned deepest_nesting = 16;
@@ -54,7 +55,8 @@ private:
             if (depth > deepest_nesting || fields_.size() >= most_fields || ++members_seen_ > most_members)
                 throw Error(ProblemKind::unsupported, fmt::format("{} has too many members to store", type_.name));
             const std::string path = prefix + member.name;
-            const auto concerns = [&](const std::string& wanted) {
+            const auto concerns = [&](std::string_view wanted) {
+                wanted.remove_prefix(wanted.starts_with(moving_mark) ? 1 : 0);
                 return is_within(path, wanted) || is_within(wanted, path);
             };
             if (member.type != nullptr && (only_.empty() || std::ranges::any_of(only_, concerns)))
@@ -87,6 +89,9 @@ private:
         field.order = member.bit_width != 0 ? order_ : type.order.value_or(order_);
         field.format = count > 1 && type.name == "char" ? FieldFormat::text : format_of(type, member.name);
         field.names = type.names;
+        field.moving = std::ranges::any_of(only_, [&](std::string_view wanted) {
+            return wanted.starts_with(moving_mark) && is_within(path, wanted.substr(1));
+        });
         field.reserved = is_padding(member.name);
     }
 

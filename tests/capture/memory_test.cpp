@@ -104,7 +104,8 @@ TEST_CASE_METHOD(ToyKernel, "members are read by name, as the compiler laid them
     CHECK_THROWS_WITH(item["peer.peer.low"], ContainsSubstring("null"));
     CHECK_THROWS_WITH(kernel.type("absent"), ContainsSubstring("--types"));
 
-    const Record record = item.record("toy", {"on_wire", "high", "link.prev"});
+    const Record record = item.record("toy", {"on_wire", "~high", "link.prev"});
+    CHECK(record.layout->find("high")->moving);
     CHECK(record.layout->fields().size() == 3);
     CHECK(record["on_wire"] == 0x12345678);
     CHECK(record["high"] == 300);

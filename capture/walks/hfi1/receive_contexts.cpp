@@ -122,7 +122,7 @@ ReceiveContext describe_context(const Object& device, const Object& context) {
                          context.find("is_vnic").value_or(0) == 0 && context.find("napi").value_or(0) == 0;
     ReceiveContext row;
     row.origin = hex(context.address());
-    row.records.push_back(context.record(family, {"ctxt", "flags", "head", "seq_cnt", "rcvhdrq_cnt", "rcvhdrqentsize",
+    row.records.push_back(context.record(family, {"ctxt", "flags", "~head", "~seq_cnt", "rcvhdrq_cnt", "rcvhdrqentsize",
                                                   "egrbufs.size", "egrbufs.numbufs", "subctxt_cnt", "jkey"}));
     row.ctxt = context["ctxt"];
     row.type = is_user ? "user" : "kernel";

@@ -27,8 +27,8 @@ const Qp::Side Qp::Side::recv{"recv", "rq", "rdb", 1, "rq_producer_idx"};
 namespace {
 
 const std::vector<std::string> shown_members{
-    "state",      "en_flags",  "flush_flag", "sq_signal_bits", "sq.wqe_cnt",  "sq.max_gs", "sq.head",        "sq.tail",
-    "rq.wqe_cnt", "rq.max_gs", "rq.head",    "rq.tail",        "sge.sge_cnt", "next_sge",  "max_inline_data"};
+    "state",      "en_flags",  "flush_flag", "sq_signal_bits", "sq.wqe_cnt",  "sq.max_gs", "~sq.head",       "~sq.tail",
+    "rq.wqe_cnt", "rq.max_gs", "~rq.head",   "~rq.tail",       "sge.sge_cnt", "~next_sge", "max_inline_data"};
 
 } // namespace
 

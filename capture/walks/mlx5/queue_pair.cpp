@@ -14,9 +14,9 @@ constexpr std::uint64_t hardware_gsi_type = 0x1001;
 constexpr std::uint64_t dc_initiator_type = 0x1002;
 
 const std::vector<std::string> shown_members{
-    "state",      "type",        "flags",       "flags_en", "port",        "bfregn",    "sq_signal_bits",
-    "sq.wqe_cnt", "sq.max_post", "sq.cur_post", "sq.head",  "sq.tail",     "sq.max_gs", "max_inline_data",
-    "rq.wqe_cnt", "rq.max_gs",   "rq.head",     "rq.tail",  "rq.wqe_shift"};
+    "state",      "type",        "flags",        "flags_en", "port",        "bfregn",    "sq_signal_bits",
+    "sq.wqe_cnt", "sq.max_post", "~sq.cur_post", "~sq.head", "~sq.tail",    "sq.max_gs", "max_inline_data",
+    "rq.wqe_cnt", "rq.max_gs",   "~rq.head",     "~rq.tail", "rq.wqe_shift"};
 
 Object working_qp(const Object& ib_qp) {
     Object qp = ib_qp.container("mlx5_ib_qp", "ibqp", module);

@@ -74,7 +74,7 @@ void add_srq(const Walk& walk, const Object& ib_srq, Settlement& settlement, Rin
     row.hw_srqn = srq["msrq.srqn"];
     row.depth = srq["msrq.max"] - 1;
     row.records.push_back(
-        srq.record(family, {"msrq.max", "msrq.max_gs", "msrq.wqe_shift", "head", "tail", "wqe_ctr"}, Trust::cached));
+        srq.record(family, {"msrq.max", "msrq.max_gs", "msrq.wqe_shift", "~head", "~tail", "~wqe_ctr"}, Trust::cached));
     rings.add({"srq", row.srqn, {}, is_user}, [&](Ring& ring) {
         const SharedQueue& queue = settlement.srq(ib_srq.address());
         const std::uint64_t stride = power_of_two(srq, "msrq.wqe_shift");
