@@ -63,7 +63,9 @@ SnapshotId record_snapshot(StoreWriter& writer, const Progress& progress, const 
 }
 
 SnapshotId copy_snapshot(StoreWriter& writer, const Progress& progress, const Store& from, SnapshotId snapshot) {
-    return record_snapshot(writer, progress, [&](Sink& sink) { replay_snapshot(from, snapshot, sink, {"findings", "packet_joins"}); });
+    return record_snapshot(writer, progress, [&](Sink& sink) {
+        replay_snapshot(from, snapshot, sink, {"findings", "packet_joins"});
+    });
 }
 
 bool has_rdma_content(const Store& store, SnapshotId snapshot) {

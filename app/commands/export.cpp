@@ -107,10 +107,23 @@ private:
         // Adding to a store would pass its unredacted snapshots off as redacted.
         if (format_ == "rdmascope" && (output_ == "-" || std::filesystem::exists(output_, ignored)))
             throw Failure(fmt::format("{}: a redacted store must be a new file", output_));
-        if (std::filesystem::equivalent(input_, output_, ignored))
-            throw Failure(fmt::format("{} is the input, and is not overwritten; choose another name", output_));
+        if (overwrites_input())
+            throw Failure(
+                fmt::format("{} is an input or a store, and is not overwritten; choose another name", output_));
         if (writes_frames() && output_ == "-" && isatty(STDOUT_FILENO) != 0)
             throw Failure("standard output is a terminal; pipe the frames into `tshark -r -` or `wireshark -k -i -`");
+    }
+
+    bool overwrites_input() const {
+        namespace fs = std::filesystem;
+        std::error_code ignored;
+        if (output_ == "-" || !fs::is_regular_file(output_, ignored))
+            return false;
+        const fs::path input = input_ == "-" ? "/dev/stdin" : input_;
+        for (fs::path place = fs::canonical(output_, ignored); place.has_relative_path(); place = place.parent_path())
+            if (fs::equivalent(input, place, ignored))
+                return true;
+        return Store::is_store(output_);
     }
 
     void write_redacted(const OpenedInput& input) {

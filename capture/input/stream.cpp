@@ -67,8 +67,9 @@ public:
             return plain_path_;
         copy_.emplace();
         Buffer block(1 << 20);
-        for (std::uint64_t offset = 0; const std::size_t count = read(block); offset += count)
-            copy_->write_at(offset, Bytes(block).first(count));
+        std::uint64_t offset = 0;
+        for (std::size_t count = read(block); count != 0; count = read(block))
+            copy_->write_at(std::exchange(offset, offset + count), Bytes(block).first(count));
         return plain_path_ = copy_->path();
     }
 

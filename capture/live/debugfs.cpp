@@ -53,6 +53,8 @@ struct Reading {
             auto file = row<DriverFile>();
             file.name = name;
             const std::string& text = file.text.emplace(Descriptor(folder + name).read_available());
+            if (text.size() >= longest_file)
+                throw Error(ProblemKind::truncated, "it is too long to keep");
             sink.add(file);
             OfDevice of_device(device, sink);
             if (!has_rings)

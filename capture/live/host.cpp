@@ -130,8 +130,7 @@ private:
             devices.push_back({row, {}});
         if (netlink_.get() == nullptr)
             return devices;
-        const std::vector<HostDevice> listed =
-            netlink_devices(*netlink_.get(), is_readable("/sys/class/infiniband_verbs"));
+        std::vector<HostDevice> listed = netlink_devices(*netlink_.get(), is_readable("/sys/class/infiniband_verbs"));
         if (devices.empty() && options_.root.empty())
             return listed;
         for (HostDevice& device : devices)

@@ -65,7 +65,7 @@ private:
             return false;
         if (reading_.printed_struct().take(line.place, line.message_text()))
             return true;
-        const std::string lead = inherit_from_previous(line);
+        std::string lead = inherit_from_previous(line);
         std::optional<std::string> rest = read_first_message(line, lead, true);
         if (!rest) {
             reading_.dumps().interrupt(line.place);

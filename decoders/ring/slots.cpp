@@ -48,8 +48,7 @@ Cursors Cursors::between(std::uint64_t consumer, std::uint64_t producer, std::ui
 Cursors Cursors::behind(std::uint64_t producer, std::uint64_t used, std::uint64_t slots) {
     require_power_of_two(slots);
     if (used > slots)
-        throw Error(ProblemKind::malformed,
-                    fmt::format("the cursors are {} apart in a ring of {} slots", used, slots));
+        throw Error(ProblemKind::malformed, fmt::format("the cursors are {} apart in a ring of {} slots", used, slots));
     return {slots, producer - used, used};
 }
 

@@ -21,6 +21,14 @@ CREATE TABLE _spans (table_number INTEGER, snapshot INTEGER, position INTEGER, f
 CREATE TABLE _layouts (id INTEGER PRIMARY KEY, name TEXT, definition TEXT);
 )";
 
+/// Views, triggers and checks are switched off. These are the other places in which a schema can hold code.
+constexpr const char* count_expressions = R"(
+SELECT count(*) FROM main.sqlite_master AS t WHERE type = 'table' AND rootpage > 0 AND (
+    EXISTS (SELECT 1 FROM pragma_table_xinfo(t.name, 'main') WHERE hidden > 1 OR dflt_value IS NOT NULL) OR
+    EXISTS (SELECT 1 FROM pragma_index_list(t.name, 'main') AS i, pragma_index_xinfo(i.name, 'main')
+            WHERE partial OR cid = -2))
+)";
+
 constexpr unsigned bookkeeping = role::incidental | role::minor;
 
 /// CROSS JOIN keeps the spans in the outer loop, which gives input order without a sort.
@@ -120,6 +128,10 @@ void Schema::check_format() {
         throw Failure(fmt::format("{}: this store has format {}, and this rdmascope reads formats up to {}. "
                                   "Install a newer rdmascope.",
                                   database_.path(), format, Store::format_version));
+    if (database_.integer(count_expressions) != 0)
+        throw Failure(fmt::format("{}: this store has computed columns, defaults or indexes, which rdmascope never "
+                                  "writes and will not run",
+                                  database_.path()));
 }
 
 void Schema::refresh() {

@@ -89,3 +89,15 @@ TEST_CASE("merge adds each snapshot once, however often it is offered") {
     CHECK(run_rdmascope({"query", all, "SELECT group_concat(state) AS s FROM qps", "--json"}).out ==
           "{\"s\": \"INIT,RTR,ERR,RTS\"}\n");
 }
+
+TEST_CASE("export overwrites neither a file of its input nor a store") {
+    const Scratch scratch;
+    const std::string listing = R"([{"ifname":"rxe0","lqpn":17,"type":"RC","state":"RTS"}])";
+    const std::string member = scratch.write("folder/qp.json", listing);
+    const std::string store = store_of(scratch, "a.rdmascope", {"RTS"});
+    CHECK(run_rdmascope({"export", scratch.path("folder"), "--view", "qps", "-o", member}).status == 2);
+    CHECK(run_program({"sh", "-c", R"("$0" export - --view qps -o "$1" <"$1")", rdmascope_path(), member}).status == 2);
+    CHECK(read_file(member) == listing);
+    CHECK_THAT(run_rdmascope({"export", store + "#1", "--view", "qps", "--format", "csv", "-o", store}).err,
+               ContainsSubstring("not overwritten"));
+}

@@ -64,7 +64,8 @@ TEST_CASE("bombs are refused") {
         CHECK_THAT(read_all(scratch.path("file")).damage, ContainsSubstring("nested over"));
     }
     SECTION("huge") {
-        shell(scratch, "head -c 100M /dev/zero | tr -c a a | zstd >part; for i in $(seq 1000); do cat part; done >bomb");
+        shell(scratch,
+              "head -c 100M /dev/zero | tr -c a a | zstd >part; for i in $(seq 1000); do cat part; done >bomb");
         CHECK_THROWS_WITH(read_all(scratch.path("bomb")), ContainsSubstring("unpacks to over"));
     }
 }

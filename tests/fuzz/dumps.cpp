@@ -130,8 +130,10 @@ private:
 Buffer copy_into(const TemporaryFile& copy, std::size_t head_size) {
     const File original(open_to_read(dump_path()));
     Buffer block(1U << 20);
-    for (std::uint64_t at = 0; const std::size_t count = read_at(original, at, block); at += count)
+    for (std::uint64_t at = 0, count = 1; count != 0; at += count) {
+        count = read_at(original, at, block);
         copy.write_at(at, Bytes(block).first(count));
+    }
     block.resize(head_size);
     read_at(original, 0, block);
     return block;

@@ -160,3 +160,15 @@ TEST_CASE("the views and triggers in someone else's store are never run") {
     REQUIRE(numbers.next());
     CHECK(to_text(numbers[0]) == "1,2");
 }
+
+TEST_CASE("a store whose schema holds an expression is refused, but a plain index is welcome") {
+    const Scratch scratch;
+    const std::string path = scratch.path("a.rdmascope");
+    StoreWriter(path).commit();
+    shell(path, "CREATE INDEX mine ON _rows_qps (qpn)");
+    CHECK(Store(path).snapshots().empty());
+    shell(path, GENERATE("ALTER TABLE snapshots ADD trap AS (length(source))",
+                         "CREATE INDEX trap ON snapshots (length(source))",
+                         "CREATE INDEX trap ON snapshots (host) WHERE length(source)"));
+    CHECK_THROWS_WITH(Store(path), ContainsSubstring("will not run"));
+}
