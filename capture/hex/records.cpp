@@ -151,6 +151,10 @@ void import_ring(const RecordFile& file, Sink& sink) {
         throw Error(ProblemKind::truncated,
                     fmt::format("{}: {} bytes are not a whole ring of {}-byte slots. Save all of it, or give --stride.",
                                 file.name(), image.size(), file.stride));
+    if (all_zero(image))
+        throw Error(ProblemKind::missing, fmt::format("{}: it is all zeros: the ring was never written, or the dump "
+                                                      "that it was saved from lacks its pages.",
+                                                      file.name()));
     const Family* family = find_family(file.layout->family());
     if (family == nullptr || family->read_ring_image == nullptr ||
         !family->read_ring_image(file.layout, file.stride, image, sink))

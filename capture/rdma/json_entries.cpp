@@ -99,6 +99,8 @@ void JsonEntries::add_value(const std::string& value) {
         attributes.back().second += ',' + value;
     } else if (attributes.size() < most_attributes) {
         attributes.emplace_back(*key_, value);
+    } else {
+        entry_.is_cut = true;
     }
 }
 

@@ -22,7 +22,7 @@ const RE2& entry_start() {
     static const RE2 pattern(
         R"((?m)(?:^|\s)(?:(?:link|dev) +([\w.-]+(?:/(?:\d+|-))?)|\d+(?:/\d+)?: ([\w.-]+(?:/\d+)?):) +)"
         R"(((?:(?:lqpn|cqn|mrn|pdn|ctxn|srqn|cm-idn|cntn) \d|pd \d+ cq \d|node_type \w|subnet_prefix \w|cqe \d+ users|)"
-        R"(state \w+ +(?:physical_state|ps) |\w+_\w+ \d+ +\w+_\w+ \d+ +\w+_\w+ \d|\d{30}).*))",
+        R"(state \w+ +(?:physical_state|ps) |\w+_\w+ \d+ +\w+_\w+ \d|\d{30}).*))",
         RE2::Latin1);
     return pattern;
 }
@@ -49,6 +49,37 @@ std::vector<std::string> words_of(std::string_view text) {
     return words;
 }
 
+/// How a line goes on from the one before: `rdma -p` and mail break between words, and a terminal anywhere.
+enum class Joint : std::uint8_t { none, between_words, within_word, perhaps_within_word };
+
+using Words = std::vector<std::string>;
+
+/// Counters have any name, but their values are numbers.
+Joint joint_in_counters(const Words& before, const Words& words, std::string_view line) {
+    static const RE2 counters(R"((\d+ *)?(\w+ \d+ *)+\w*|\d+( \w+)?|\w+_\w+)", RE2::Latin1);
+    const auto is_number = [&](std::size_t at) { return at < words.size() && parse_number(words[at]); };
+    if (is_key(before.back()) || (is_key(words[0]) && before.size() % 2 == 0))
+        return Joint::between_words;
+    if (!RE2::FullMatch(line, counters))
+        return Joint::none;
+    const bool ends_word = before.size() % 2 == 1 ? is_number(1) || !is_number(0) : is_number(0);
+    return ends_word ? Joint::within_word : Joint::between_words;
+}
+
+/// Keys and values alternate, so the line's second word shows what its first one is.
+Joint joint_in_attributes(const Words& before, const Words& words) {
+    static const RE2 end_of_value(R"([\w.:/\]-]+)", RE2::Latin1);
+    const bool has_key_second = words.size() > 1 && is_key(words[1]);
+    const bool awaits_value = is_key(before.back());
+    if (is_key(before.back() + words[0]) && (!awaits_value || (words.size() > 1 && !has_key_second)))
+        return Joint::within_word;
+    if (awaits_value || (is_key(words[0]) && !has_key_second && words.size() <= 64))
+        return Joint::between_words;
+    if (words.size() == 1)
+        return RE2::FullMatch(words[0], end_of_value) ? Joint::perhaps_within_word : Joint::none;
+    return has_key_second && words.size() > 2 ? Joint::within_word : Joint::none;
+}
+
 void add_attributes(const std::vector<std::string>& words, Entry& entry) {
     const auto follows_comm = [](std::string_view word) { return word.ends_with("-addr") || word.starts_with("drv_"); };
     std::size_t at = 0;
@@ -70,8 +101,8 @@ void add_attributes(const std::vector<std::string>& words, Entry& entry) {
     // Every resource ends with its owner. Without that, the last value may have lost digits.
     const bool lacks_owner = !entry.find("comm") && !entry.find("cntn") &&
                              (entry.find("lqpn") || entry.find("cqn") || entry.find("mrn") || entry.find("pdn"));
-    entry.is_cut = at < words.size() || lacks_owner;
-    if (at == words.size() && lacks_owner && !entry.attributes.empty())
+    entry.is_cut |= at < words.size() || lacks_owner;
+    if (at == words.size() && entry.is_cut && !entry.attributes.empty())
         entry.attributes.pop_back();
 }
 
@@ -85,10 +116,14 @@ bool TextEntries::add_line(std::string_view line, std::uint64_t number) {
     std::string named;
     std::string numbered;
     if (std::string rest; RE2::PartialMatch(line, entry_start(), &named, &numbered, &rest)) {
+        if (!lone_word_.empty()) // Between two entries, it is nobody's remark.
+            glue(std::exchange(lone_word_, {}));
         finish();
         entry_.line = number;
         entry_.attributes.emplace_back("ifname", named + numbered);
+        entry_.is_cut = rest.size() > longest_entry;
         words_ = rest.substr(0, longest_entry);
+        note_width(line);
         return true;
     }
     if (entry_.line != 0 && (entry_.data ? continue_dump(line) : continue_listing(line)))
@@ -101,26 +136,39 @@ bool TextEntries::add_line(std::string_view line, std::uint64_t number) {
     return continue_dump(line);
 }
 
-/// `rdma -p` and `-d` go on in a new line; mail wraps between words, and a terminal anywhere.
 bool TextEntries::continue_listing(std::string_view line) {
-    static const RE2 counters(R"((\d+ *)?(\w+ \d+ *)*(\w+_\w+)?)", RE2::Latin1);
-    if (line.empty() || words_.size() + line.size() > longest_entry)
-        return line.empty();
-    const std::vector<std::string> before = words_of(words_);
-    const std::vector<std::string> words = words_of(line);
-    const bool in_list = words_.find('<') != std::string::npos && words_.find('>') == std::string::npos;
+    const Words words = words_of(line);
+    if (words.empty() || !lone_word_.empty())
+        return words.empty();
+    const Words before = words_of(words_);
+    const bool in_list = words_.rfind('<') + 1 > words_.rfind('>') + 1;
     const bool has_counters = words_.find("cntn ") != std::string::npos || !is_key(before.front());
-    const bool awaits_value = before.size() % 2 == 1 && is_key(before.back());
-    const bool goes_on = !words.empty() && is_key(words[0]) && words.size() <= 64;
-    if (in_list || goes_on || awaits_value || (has_counters && RE2::FullMatch(line, counters))) {
-        words_.append(1, ' ').append(line);
-        return true;
-    }
-    const bool ends_value = words.size() > 2 && is_key(words[1]) && words_.find(" comm ") == std::string::npos;
-    if (!ends_value && (words.empty() || !is_key(before.back() + words[0])))
+    const Joint joint = in_list        ? Joint::between_words
+                        : has_counters ? joint_in_counters(before, words, line)
+                                       : joint_in_attributes(before, words);
+    // A terminal breaks only lines that fill it, less a space that was trimmed.
+    if (joint == Joint::none || (joint == Joint::perhaps_within_word && last_width_ + 1 < widest_))
         return false;
-    words_.append(line);
+    if (words_.size() + line.size() > longest_entry)
+        entry_.is_cut = true;
+    else if (joint == Joint::between_words)
+        words_.append(1, ' ').append(line);
+    else if (joint == Joint::within_word || widest_ == terminal_width_)
+        glue(line);
+    else
+        lone_word_ = line;
+    note_width(line);
     return true;
+}
+
+void TextEntries::glue(std::string_view rest) {
+    words_.append(rest);
+    terminal_width_ = widest_;
+}
+
+void TextEntries::note_width(std::string_view line) {
+    last_width_ = line.size();
+    widest_ = std::max(widest_, last_width_);
 }
 
 bool TextEntries::continue_dump(std::string_view line) {
@@ -138,6 +186,7 @@ void TextEntries::finish() {
     Entry entry = std::exchange(entry_, {});
     if (entry.line == 0)
         return;
+    entry.is_cut |= !std::exchange(lone_word_, {}).empty();
     add_attributes(words_of(std::exchange(words_, {})), entry);
     visit_(entry);
 }

@@ -64,7 +64,12 @@ bool TraceText::start_event(std::string_view line, std::uint64_t number) {
         event.comm = comm;
     event.system = known_system;
     event.name = name;
-    message_ = std::string(rest.substr(0, longest_message));
+    if (rest.size() > longest_message) {
+        sink_.problem(ProblemKind::truncated, fmt::format("{}:{}", origin_, number),
+                      fmt::format("only the first {} bytes of this event are read", longest_message));
+        rest = rest.substr(0, std::min(rest.rfind(' ', longest_message), longest_message)); // no half of a number
+    }
+    message_ = std::string(rest);
     may_continue_ = line.size() <= widest_wrapped_line;
     return true;
 }

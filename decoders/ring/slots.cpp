@@ -78,6 +78,12 @@ std::uint64_t producer_by_owner(std::uint64_t slots, const OwnerOf& owner_of) {
     std::uint64_t slot = 0;
     while (newest_lap && slot < slots && owner_of(slot) == newest_lap)
         ++slot;
+    for (std::uint64_t older = slot; older < slots; ++older)
+        if (const std::optional<bool> owner = owner_of(older); owner && owner == newest_lap)
+            throw Error(ProblemKind::malformed,
+                        fmt::format("the owner bit changes at slot {} and again at slot {}, which it cannot in a ring. "
+                                    "Check the type and --stride, or leave out --ring to decode every slot.",
+                                    slot, older));
     return slot % slots;
 }
 

@@ -64,6 +64,7 @@ using OwnerOf = std::function<std::optional<bool>(std::uint64_t slot)>;
 Cursors cursors_by_owner(std::uint64_t consumer, std::uint64_t slots, bool first_lap_owner, const OwnerOf& owner_of);
 
 /// With no consumer to start from: the slot at which the owner bit changes, or the written entries end.
+/// Throws a `malformed` Error if it changes back.
 std::uint64_t producer_by_owner(std::uint64_t slots, const OwnerOf& owner_of);
 
 } // namespace rdmascope::ring

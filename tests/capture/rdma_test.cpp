@@ -1,5 +1,6 @@
 #include "import.h"
 #include "model/bare_record.h"
+#include "model/columns.h"
 #include "model/completion.h"
 #include "model/device.h"
 #include "model/finding.h"
@@ -181,4 +182,41 @@ TEST_CASE("resource dumps also come from mstresourcedump and devlink") {
     const Imported cut(as_text(dump).substr(0, 200), "qp");
     CHECK(cut.complains_of("ends after 200 bytes"));
     CHECK(cut.all<QueuePair>().empty());
+}
+
+TEST_CASE("a listing is the same at every width of terminal") {
+    const std::string listing =
+        "link hns_0/1 lqpn 17 rqpn 96 type RC state RTS rq-psn 13789970 sq-psn 10516053 pdn 1 pid 114 comm trainer "
+        "drv_sq_wqe_cnt 128 drv_state RTS \n"
+        "dev hns_0 cqn 3 cqe 1023 users 2 adaptive-moderation off ctxn 10 pid 1140 comm trainer \n"
+        "link hns_0/1 cm-idn 0 state LISTEN ps TCP pid 9 comm rping src-addr 192.0.2.2:7174 dst-addr 0.0.0.0:1234 \n"
+        "link hns_0/1 sent_pkts 23712 rcvd_pkts 107 duplicate_request 0 out_of_seq_request 4711 rdma_sends 74000 \n"
+        "dev hns_0 mrn 1 rkey 0x351 lkey 0x351 mrlen 7170 pdn 1 pid 114 comm trainer \n";
+    const auto content = [](const std::string& text) {
+        const Imported imported(text);
+        std::vector<std::string> rows;
+        for (const auto& row : imported.rows()) {
+            rows.push_back(to_json(row->details));
+            for (const Column& column : row->table().columns)
+                rows.back() += ' ' + to_text(column_value(*row, column));
+        }
+        return rows;
+    };
+    const std::size_t width = GENERATE(range(45, 140));
+    std::string folded;
+    std::size_t column = 0;
+    for (const char letter : listing) {
+        if (letter != '\n' && column == width)
+            folded += '\n';
+        column = letter == '\n' ? 0 : column % width + 1;
+        folded += letter;
+    }
+    CAPTURE(folded);
+    CHECK(content(folded) == content(listing));
+}
+
+TEST_CASE("a last word that may be a remark or the end of a name gives no name") {
+    const Imported imported("dev hns_0 cqn 3 cqe 1023 users 2 ctxn 10 pid 1140 comm train\ner\n");
+    CHECK_FALSE(imported.only<CompletionQueue>().comm);
+    CHECK(imported.complains_of("cut short"));
 }

@@ -10,6 +10,8 @@ public:
     SnapshotInfo& snapshot() override { return snapshot_; }
     void add(const Row& row) override;
 
+    const std::vector<std::unique_ptr<Row>>& rows() const { return rows_; }
+
     template <class RowType>
     std::vector<RowType> all() const {
         std::vector<RowType> found;

@@ -89,23 +89,23 @@ Forms general_forms() {
     const std::string is = R"(['"]? (is)? [:=(#]? ['"]?)";
     const std::string digits = R"(0x[\da-f]+|[a-f]*\d[\da-f]*|[a-f]{2})";
     const std::string vendor =
-        R"(({_kernel_spelling:vend_err}|vend(or)?[\s_.-]?{_code:err(or)?([\s_]?(code|num|no|synd(rome?)?))?|synd(rome?)?|code}?))" +
+        R"(({_kernel_spelling:vend_err}|vend(or)?(\s*|[_.-]){_code:err(or)?((\s*|_)(code|num|no|synd(rome?)?))?|synd(rome?)?|code}?))" +
         is + "{_vendor:" + digits + R"(}\b)";
     const std::string status = R"((status|with error|completion error|wc error|{_words:status}))";
     const std::vector<Pattern> extras{
         "{_words:status}",
         R"({_w:status}['"]? \({_beside_words:n}\)|\({_beside_words:n}\):? {_w:status})",
-        Pattern(R"((status([\s_]?(code|number))?|with error|completion error|wc error))" + is + "{_status:n}"),
+        Pattern(R"((status((\s*|_)(code|number))?|with error|completion error|wc error))" + is + "{_status:n}"),
         R"(status[^,;()\n]*\({_status:n}\))",
-        Pattern(R"((\b|_)qp(n|[\s_]?num(ber)?))" + is + "{_qpn:" + digits + R"(}\b)"),
+        Pattern(R"((\b|_)qp(n|(\s*|_)num(ber)?))" + is + "{_qpn:" + digits + R"(}\b)"),
         Pattern(R"(\bqp)" + is + R"({_qpn:0x[\da-f]+}\b)"), // A bare "qp 3" is as often the program's own index.
         Pattern(R"(\bwr_?id)" + is + "{wr_id:n}"),
         R"(\b{device:(mlx[45]_(bond_)?|hns_|hfi1_)\d+})",
-        R"({_context:vend(or)?_err|vendor[\s_]synd|completion|\b(wc|cqe?|wr|qp|ibv?)(\b|_)|rdma|verbs|poll|work request|retry count|_WC_})",
+        R"({_context:vend(or)?_err|vendor[\s_]+synd|completion|\b(wc|cqe?|wr|qp|ibv?)(\b|_)|rdma|verbs|poll|work request|retry count|_WC_})",
     };
     const char* implied = "reporter=application";
     return {
-        {"synd", R"(\bsyndrome? [:=]? {_syndrome:n},? vendor[\s_](err(or)?[\s_])?synd(rome?)? [:=]? {vendor_err:n})",
+        {"synd", R"(\bsyndrome? [:=]? {_syndrome:n},? vendor[\s_]+(err(or)?[\s_]+)?synd(rome?)? [:=]? {vendor_err:n})",
          from_consumer, implied},
         {"vend", Pattern(status + R"({...}\b)" + vendor), read_general, implied, extras},
         {"vend", Pattern(R"(\b)" + vendor + "{...}" + status + is + R"(\w*)"), read_general, implied, extras},

@@ -67,6 +67,7 @@ Forms middleware_forms() {
          {R"(\bhca {device:w})", R"(opcode={_opcode:[-\w]+})", R"(err \d+ \({request:\w+}\))",
           R"(req_type={request:w})", R"(localGid {sgid:[\da-f:.]+})", R"(remoteGids? {dgid:[\da-f:.]+})"}},
         {"cqe", R"(Got CQE with error \({...}wr_id={wr_id:n}, qp_num={qpn:n}\))", from_other_line, "reporter=NCCL"},
+        {"Call to ibv_", R"(Call to ibv_\w+ failed)", as_line},
         {"completion with",
          R"(Got completion with error {_status:d}, (vendor )?code={vendor_err:x}(, dest rank={peer_rank:d})?)",
          from_consumer, "reporter=MVAPICH"},

@@ -176,3 +176,8 @@ TEST_CASE("UCX's two lines pair by process") {
     CHECK(log.show<Completion>("qpn status opcode peer dest_qpn rkey hw_syndrome") ==
           Rows{"16 REM_ACCESS_ERR RDMA_WRITE LID 4 48 32 0", "17 RETRY_EXC_ERR SEND LID 5 49 - 31"});
 }
+
+TEST_CASE("spaces may be doubled within a name") {
+    CHECK(Logged("got  bad  completion  with  status:  0xc,  vendor  syndrome:  0x81\n").completions() ==
+          Rows{"- RETRY_EXC_ERR 129 -"});
+}

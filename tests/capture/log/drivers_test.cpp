@@ -5,6 +5,7 @@
 #include "model/device.h"
 #include "model/event.h"
 #include "model/fault.h"
+#include "model/log.h"
 #include "model/packet.h"
 #include "model/queue_pair.h"
 #include "model/receive_context.h"
@@ -214,4 +215,17 @@ TEST_CASE("sif's printed structs") {
     }
     CHECK(InLongLog(printed("psif_query_qp", {{"qp.state", "PSIF_QP_STATE_RTS"}}, "")).show<QueuePair>("state") ==
           Rows{"RTS"});
+}
+
+TEST_CASE("a firmware version alone is no health report") {
+    CHECK(Logged("mlx5_core 0000:01:00.0: print_health_info:512:(pid 0): raw fw_ver 0x1020000a\n")
+              .show<HealthReport>("state")
+              .empty());
+}
+
+TEST_CASE("failed verbs and cable faults are kept as lines") {
+    const InLongLog log(
+        "node1:7:9 [0] misc/ibvwrap.cc:160 NCCL WARN Call to ibv_modify_qp failed with error Invalid argument\n"
+        "mlx5_core 0000:01:00.0: Port module event[error]: module 0, Cable error, High Temperature\n");
+    CHECK(log.show<LogLine>("line") == Rows{"1", "2"});
 }

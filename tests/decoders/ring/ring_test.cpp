@@ -71,6 +71,11 @@ TEST_CASE("owner bits give the producer at every wrap") {
     }
 }
 
+TEST_CASE("an owner bit that changes back shows no producer") {
+    CHECK_THROWS_WITH(producer_by_owner(8, [](std::uint64_t slot) { return slot % 2 == 0; }),
+                      ContainsSubstring("at slot 1 and again at slot 2"));
+}
+
 TEST_CASE("places run from the oldest slot to the newest in a ring of any size") {
     for (std::uint64_t slots = 1; slots < 8; ++slots) {
         for (std::uint64_t pair = 0; pair < slots * slots; ++pair) {
