@@ -18,10 +18,25 @@ struct Family {
     /// Reads a raw image of a whole ring of `entry`, `stride` bytes apart. Finds the producer from owner bits or
     /// sequence numbers, and hands over a Ring and the written entries, oldest first. False if `entry` has no ring.
     bool (*read_ring_image)(const LayoutPtr& entry, std::size_t stride, Bytes image, Sink& sink) = nullptr;
+
+    /// What a second, finer code beside `vendor_err` means.
+    Text (*explain_hardware_syndrome)(std::uint64_t vendor_error, std::uint64_t code) = nullptr;
+
+    /// What the codes in its firmware's health reports and refusals mean.
+    Text (*explain_health_syndrome)(std::uint64_t code) = nullptr;
+    Text (*explain_fatal_sensor)(std::uint64_t code) = nullptr;
+    Text (*explain_command_status)(std::uint64_t code) = nullptr;
 };
 
 std::span<const Family> families();
 const Family* find_family(std::string_view name);
+
+/// Asks a family with one of its `explain_` members. Nothing if the family, the member or a code is missing.
+template <class Member, class... Codes>
+Text explain_code(const Text& family_name, Member Family::*member, const Codes&... codes) {
+    const Family* family = find_family(family_name.value_or(""));
+    return family && family->*member && (codes && ...) ? (family->*member)(*codes...) : Text();
+}
 
 Family sif_family();
 Family ehca_family();

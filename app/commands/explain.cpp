@@ -3,7 +3,7 @@
 #include "cli/paragraph.h"
 #include "commands/commands.h"
 #include "finding_printer.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -108,7 +108,7 @@ private:
             std::ranges::find_if(found, [](const Explanation& one) { return one.finding.severity == "info"; });
         const bool has_alarm = notes != found.begin();
         if (!has_alarm)
-            say_nothing_is_wrong(input, !found.empty());
+            say_nothing_is_wrong(input, found);
         const auto end = all_ || !has_alarm ? found.end() : notes;
         constexpr std::size_t closing_lines = 4;
         std::size_t used = closing_lines + (has_alarm ? 0 : 3);
@@ -126,17 +126,19 @@ private:
         count_notes({end, found.end()});
     }
 
-    void say_nothing_is_wrong(const OpenedInput& input, bool has_notes) const {
+    void say_nothing_is_wrong(const OpenedInput& input, const std::vector<Explanation>& notes) const {
         const std::string content = content_text(input);
         const bool is_partial = std::ranges::any_of(
             input.snapshots(), [&](SnapshotId snapshot) { return input.store().count(snapshot, "problems") > 0; });
         if (content.empty())
             say(is_partial ? "Cannot tell what went wrong: the input could not be read in full."
                            : "Found no RDMA error in the input.");
+        else if (std::ranges::any_of(notes, [](const Explanation& one) { return one.finding.rule == "qp-in-error"; }))
+            say(fmt::format("A QP is in the error state, but its cause is not in the input ({}).", content));
         else
             say(fmt::format("Found nothing wrong in {}{}. `rdmascope list INPUT` shows what was read.", content,
                             is_partial ? ", but part of the input could not be read" : ""));
-        if (has_notes)
+        if (!notes.empty())
             print_line();
     }
 

@@ -106,7 +106,14 @@ bool read_ring_image(const LayoutPtr& entry, std::size_t stride, Bytes image, Si
 } // namespace mlx5
 
 Family mlx5_family() {
-    return {"mlx5", mlx5::to_neutral, mlx5::explain_vendor_syndrome, mlx5::read_ring_image};
+    return {"mlx5",
+            mlx5::to_neutral,
+            mlx5::explain_vendor_syndrome,
+            mlx5::read_ring_image,
+            mlx5::explain_hardware_syndrome,
+            mlx5::explain_health_syndrome,
+            mlx5::explain_fatal_sensor,
+            mlx5::explain_command_status};
 }
 
 } // namespace rdmascope

@@ -134,6 +134,7 @@ Report first_error_report(Inspection& inspection, const FirstError& error, Diagn
                   .details = {{"cause", diagnosis.cause ? Value(diagnosis.cause) : Value()},
                               {"status", sql_value(completion.status)},
                               {"vendor_err", sql_value(completion.vendor_err)},
+                              {"syndrome", sql_value(detail_number(completion, "hw_syndrome"))},
                               {"flushes", sql_value(error.failure.flushes)},
                               {"repeats", sql_value(error.failure.repeats)},
                               {"peer", sql_value(known(peer_address(error)))}}};

@@ -2,7 +2,6 @@
 
 #include "checks/snapshot_index.h"
 #include "family.h"
-#include "mlx5/syndromes.h"
 
 #include <fmt/core.h>
 
@@ -77,6 +76,10 @@ constexpr StatusGuide general_guide{"", "completion-error", "the status gives no
                                     "Look in the kernel's log, here and on the peer, for the same moment; the "
                                     "adapter's vendor can read its own codes."};
 
+bool knows_family(const Completion& completion) {
+    return completion.family || completion.device.value_or("").starts_with("mlx5_");
+}
+
 } // namespace
 
 const StatusGuide& status_guide(const Text& status) {
@@ -102,11 +105,13 @@ StatusGuide guide_for(const Completion& completion) {
                              "wrong lengths or offload flags.";
         guide.advice = "Check where the mbufs of this queue come from, and that external memory is registered with "
                        "rte_dev_dma_map.";
-    } else if (completion.vendor_err == pcie_fault_on_send && completion.family.value_or("mlx5") == "mlx5") {
-        guide.usual_causes = "With GPU memory, PCIe ACS or the IOMMU blocks the path between the adapter and the GPU. "
-                             "Otherwise the buffer was unmapped while it was in use.";
-        guide.advice = "Check ACS on the PCIe switches (`lspci -vvv | grep ACSCtl`), look for IOMMU faults in the "
-                       "kernel's log, and try the same transfer from host memory.";
+    } else if (completion.vendor_err == pcie_fault_on_send && completion.status == "LOC_PROT_ERR" &&
+               completion.family.value_or("mlx5") == "mlx5") {
+        guide.usual_causes = "On mlx5 with GPU memory, PCIe ACS or the IOMMU blocks the path between the adapter and "
+                             "the GPU. Otherwise the buffer was unmapped while it was in use.";
+        guide.advice =
+            "On mlx5, check ACS on the PCIe switches (`lspci -vvv | grep ACSCtl`), look for IOMMU faults in the "
+            "kernel's log, and try the same transfer from host memory.";
     }
     return guide;
 }
@@ -120,16 +125,16 @@ std::string vendor_error_text(const Completion& completion) {
     if (code == 0)
         return "";
     // Applications do not say which adapter they use, and it is nearly always this one.
-    const Family* family = find_family(completion.family.value_or("mlx5"));
-    const Text meaning = family && family->explain_vendor_error ? family->explain_vendor_error(code) : Text();
+    const Text meaning =
+        explain_code(completion.family.value_or("mlx5"), &Family::explain_vendor_error, completion.vendor_err);
     std::string text = fmt::format("{:#x} ({})", code, code);
     if (!meaning)
         return text + (completion.family ? " is not documented for " + *completion.family : " is not documented");
-    const bool is_sure = completion.family || completion.device.value_or("").starts_with("mlx5_");
-    text += (is_sure ? ": " : ", if this is an mlx5 adapter: ") + *meaning;
-    if (const Number hardware = detail_number(completion, "hw_syndrome"); hardware > 0U && completion.family == "mlx5")
-        if (const Text finer = mlx5::explain_hardware_syndrome(code, hardware.value_or(0)))
-            text += fmt::format(". With hardware syndrome {:#x}: {}", hardware.value_or(0), *finer);
+    text += (knows_family(completion) ? ": " : ", if this is an mlx5 adapter: ") + *meaning;
+    const Number hardware = detail_number(completion, "hw_syndrome");
+    if (const Text finer =
+            explain_code(completion.family, &Family::explain_hardware_syndrome, completion.vendor_err, hardware))
+        text += fmt::format(". With hardware syndrome {:#x}: {}", hardware.value_or(0), *finer);
     return text;
 }
 

@@ -29,6 +29,8 @@ std::string StandIns::port_address(const std::string& address) {
 }
 
 std::string StandIns::endpoint(const std::string& text) {
+    if (const Number bare_lid = parse_number(text)) // as in a packet
+        return std::to_string(lid(*bare_lid));
     const std::string address = address_in(text);
     const std::size_t colon = text.rfind(':');
     const bool has_port = colon != std::string::npos && !parse_gid(text) && parse_number(text.substr(colon + 1));

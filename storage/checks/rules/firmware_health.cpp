@@ -2,20 +2,19 @@
 
 #include "base/text.h"
 #include "checks/tallies.h"
-#include "mlx5/syndromes.h"
+#include "family.h"
 #include "model/fault.h"
 
 namespace rdmascope {
 namespace {
 
 std::string fault_text(const HealthReport& report) {
-    const bool is_mlx5 = report.family == "mlx5";
     if (report.state == "unreadable")
         return "reads from it return all ones, so it is gone from the PCIe bus; the syndromes in the log mean nothing";
     if (report.state == "recovery_failed")
         return "the driver could not bring it back after a fault";
     if (report.syndrome > 0U) {
-        const Text meaning = is_mlx5 ? mlx5::explain_health_syndrome(report.syndrome.value_or(0)) : Text();
+        const Text meaning = explain_code(report.family, &Family::explain_health_syndrome, report.syndrome);
         return fmt::format("{} (syndrome {}{})",
                            meaning.value_or(report.description.value_or("its firmware reported a fault")),
                            hex(report.syndrome.value_or(0)),
@@ -23,7 +22,7 @@ std::string fault_text(const HealthReport& report) {
                                ? "; extended syndrome " + hex(report.ext_syndrome.value_or(0)) + " is not documented"
                                : "");
     }
-    if (const Text meaning = is_mlx5 && report.fatal_sensor ? mlx5::explain_fatal_sensor(*report.fatal_sensor) : Text())
+    if (const Text meaning = explain_code(report.family, &Family::explain_fatal_sensor, report.fatal_sensor))
         return *meaning;
     return report.state == "unresponsive" ? "its firmware stopped answering"
                                           : report.description.value_or("its firmware reported a fault");

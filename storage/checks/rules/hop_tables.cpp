@@ -32,6 +32,8 @@ std::string place_of(const HopEntry& entry) {
 }
 
 std::string fault_of(const HopEntry& entry) {
+    if (!entry.address && !entry.expected) // as in a redacted copy
+        return "does not lead to what the driver allocated";
     if (!entry.address)
         return "lies past the end of its table";
     return fmt::format("holds {}, but {}", hex(*entry.address),

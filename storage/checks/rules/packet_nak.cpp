@@ -29,19 +29,23 @@ constexpr Meaning other{"", Severity::error, "it refused the request", "Look at 
 } // namespace
 
 void check_packet_nak(Inspection& inspection) {
-    each_flow(inspection, "nak IS NOT NULL", "nak",
-              [&](const Stored<Packet>& first, std::uint64_t count, Report report) {
-                  const Meaning* meaning = &other;
-                  for (const Meaning& candidate : meanings)
-                      meaning = first.nak == candidate.nak ? &candidate : meaning;
-                  report.severity = meaning->severity;
-                  report.summary =
-                      fmt::format("{}: {}, the first {}. The responder says that {}.", flow_text(first),
-                                  count_of(count, first.nak.value_or("") + " NAK"), packet_place(first), meaning->text);
-                  report.advice = meaning->advice;
-                  report.details = {{"cause", sql_value(first.nak)}, {"count", sql_value(count)}};
-                  inspection.report(std::move(report));
-              });
+    // The packets behind one that met no receive are out of sequence, though none was lost.
+    const char* is_own_fault =
+        "nak IS NOT NULL AND (nak <> 'PSN_SEQUENCE' OR (ifnull(src, ''), ifnull(dst, ''), qpn, psn) NOT IN "
+        "(SELECT ifnull(src, ''), ifnull(dst, ''), qpn, psn FROM packets WHERE snapshot = ?1 AND nak = 'RNR' "
+        "AND qpn IS NOT NULL AND psn IS NOT NULL))";
+    each_flow(inspection, is_own_fault, "nak", [&](const Stored<Packet>& first, std::uint64_t count, Report report) {
+        const Meaning* meaning = &other;
+        for (const Meaning& candidate : meanings)
+            meaning = first.nak == candidate.nak ? &candidate : meaning;
+        report.severity = meaning->severity;
+        report.summary =
+            fmt::format("{}: {}, the first {}. The responder says that {}.", flow_text(first),
+                        count_of(count, first.nak.value_or("") + " NAK"), packet_place(first), meaning->text);
+        report.advice = meaning->advice;
+        report.details = {{"cause", sql_value(first.nak)}, {"count", sql_value(count)}};
+        inspection.report(std::move(report));
+    });
 }
 
 } // namespace rdmascope

@@ -19,6 +19,14 @@ std::string buffer_name(const UserMapping& mapping) {
     return mapping.buffer == "tail" ? "the tail page" : "the credit page";
 }
 
+/// A redacted copy has no addresses.
+std::string source_of(const UserMapping& mapping) {
+    const char* source = mapping.verdict == "bus" ? "its bus address" : "an unrelated address";
+    if (!mapping.mapped || !mapping.physical)
+        return fmt::format("{}, which is not where its memory is", source);
+    return fmt::format("{} {}, but its memory is at {}", source, hex(*mapping.mapped), hex(*mapping.physical));
+}
+
 Report report_of(const UserMapping& mapping) {
     const bool is_from_bus = mapping.verdict == "bus";
     Report report;
@@ -26,11 +34,9 @@ Report report_of(const UserMapping& mapping) {
     report.about.device = mapping.device;
     report.about.ctxt = mapping.ctxt;
     report.summary =
-        fmt::format("{} of {} is mapped into {} from {} {}, but its memory is at {}.",
-                    sentence_case(buffer_name(mapping)), object_name(mapping.device, "context", mapping.ctxt),
-                    mapping.pid ? fmt::format("process {}", *mapping.pid) : "a process",
-                    is_from_bus ? "its bus address" : "the unrelated address", hex(mapping.mapped.value_or(0)),
-                    hex(mapping.physical.value_or(0)));
+        fmt::format("{} of {} is mapped into {} from {}.", sentence_case(buffer_name(mapping)),
+                    object_name(mapping.device, "context", mapping.ctxt),
+                    mapping.pid ? fmt::format("process {}", *mapping.pid) : "a process", source_of(mapping));
     report.advice = "The process does not see what the adapter writes, and may read or damage other memory. Use an "
                     "hfi1 driver that maps with dma_mmap_coherent";
     report.advice += is_from_bus ? "; until then, iommu=pt makes bus and physical addresses equal." : ".";

@@ -153,6 +153,9 @@ TEST_CASE("packets are judged flow by flow") {
     CHECK(Cluster{capture}.store().count(1, "findings") == 0);
     packets[3]->nak = packets[4]->nak = "REMOTE_ACCESS";
     packets[5]->nak = "RNR";
+    packets[10]->nak = "PSN_SEQUENCE";
+    CHECK_THAT(verdict("packet-nak", {capture}), ContainsSubstring("PSN_SEQUENCE"));
+    packets[10]->psn = packets[5]->psn;
     packets[6]->retransmission = 1;
     packets[7]->congestion = "CNP";
     packets[8]->icrc_ok = 0;

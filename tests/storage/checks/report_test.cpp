@@ -4,6 +4,9 @@
 #include "checks/statuses.h"
 #include "export/html.h"
 #include "export/redact.h"
+#include "model/hop_entry.h"
+#include "model/packet.h"
+#include "model/receive_context.h"
 #include "model/verbs.h"
 
 using namespace rdmascope;
@@ -68,6 +71,30 @@ TEST_CASE("a redacted copy has the same findings, and no name, address or key") 
         CHECK(page.find(secret) == std::string::npos);
         CHECK(file.find(secret) == std::string::npos);
     }
+}
+
+TEST_CASE("a redacted copy claims nothing about the addresses that it lacks") {
+    Host host(1);
+    auto& entry = host.add<HopEntry>();
+    entry.owner = "qp";
+    entry.number = entry.level = 1;
+    entry.address = 0x5000;
+    entry.expected = 0x6000;
+    entry.ok = 0;
+    auto& mapping = host.add<UserMapping>();
+    mapping.verdict = "bus";
+    mapping.mapped = 0x5000;
+    mapping.physical = 0x6000;
+    host.add<Packet>().src = "42";
+    const Cluster cluster{host};
+    const Scratch scratch;
+    StoreWriter copy(scratch.path("copy.rdmascope"));
+    copy_redacted(cluster.store(), {1}, copy);
+    const auto findings = copy.store().all<Finding>(1);
+    REQUIRE(findings.size() == 2);
+    for (const Finding& finding : findings)
+        CHECK_THAT(finding.summary.value_or(""), !ContainsSubstring("0x") && !ContainsSubstring("past the end"));
+    CHECK(copy.store().all<Packet>(1).at(0).src == "1");
 }
 
 TEST_CASE("the manual lists every rule") {
