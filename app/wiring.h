@@ -1,5 +1,5 @@
 #pragma once
-// Where capture meets storage: importing into a store, and reading any input as if it were one.
+// Where capture meets storage: filling a snapshot, and saying how that went.
 
 #include "cli/command.h"
 #include "import.h"
@@ -26,35 +26,5 @@ void warn_of_problems(const Store& store, SnapshotId snapshot);
 
 /// `--types` and `--as`, after a command's own arguments.
 std::vector<Argument> with_import_arguments(std::vector<Argument> own, ImportOptions& options);
-
-/// A private folder that goes when this does.
-class TemporaryFolder {
-public:
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-    std::string file(std::string_view name) const;
-
-private:
-    std::string path_;
-};
-
-/// A store, `STORE#N`, or any importable input, which goes into a temporary store.
-class OpenedInput {
-public:
-    /// Warns of a fresh import's problems on standard error.
-    OpenedInput(const std::string& argument, const ImportOptions& options);
-
-    const Store& store() const { return *store_; }
-    /// The snapshot that `#N` picked, or all of them.
-    const std::vector<SnapshotId>& snapshots() const { return snapshots_; }
-    /// The snapshot that `#N` picked, or the last.
-    SnapshotId snapshot() const { return snapshots_.back(); }
-
-private:
-    std::optional<Store> store_;
-    std::vector<SnapshotId> snapshots_;
-};
 
 } // namespace rdmascope

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "live/remote.h"
+#include "live/stream.h"
 
 #include <fmt/core.h>
 

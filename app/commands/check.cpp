@@ -2,7 +2,7 @@
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "finding_printer.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <algorithm>
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "diff/diff.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <fmt/core.h>
 

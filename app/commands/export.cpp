@@ -6,7 +6,8 @@
 #include "export/html.h"
 #include "export/output_file.h"
 #include "export/redact.h"
-#include "wiring.h"
+#include "opened_input.h"
+#include "temporary_folder.h"
 
 #include <algorithm>
 #include <filesystem>

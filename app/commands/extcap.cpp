@@ -5,6 +5,7 @@
 #include "export/frame_stream.h"
 #include "live/remote.h"
 #include "model/finding.h"
+#include "temporary_folder.h"
 
 #include <algorithm>
 #include <array>

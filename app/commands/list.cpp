@@ -2,7 +2,7 @@
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "model/columns.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <fmt/format.h>
 

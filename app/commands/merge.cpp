@@ -1,7 +1,7 @@
 #include "batch/fault_groups.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <algorithm>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "cli/terminal.h"
 #include "commands/commands.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 namespace rdmascope {
 namespace {

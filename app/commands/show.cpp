@@ -2,7 +2,7 @@
 #include "checks/wording.h"
 #include "commands/commands.h"
 #include "object_printer.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "export/export.h"
-#include "wiring.h"
+#include "opened_input.h"
 
 #include <filesystem>
 #include <fmt/core.h>

@@ -8,6 +8,8 @@
 #include "model/columns.h"
 #include "model/finding.h"
 #include "model/log.h"
+#include "opened_input.h"
+#include "temporary_folder.h"
 
 #include <algorithm>
 #include <filesystem>

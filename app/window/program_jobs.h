@@ -2,6 +2,7 @@
 // The window's jobs, done the way that the commands do them.
 
 #include "jobs.h"
+#include "temporary_folder.h"
 #include "wiring.h"
 
 #include <atomic>

@@ -52,7 +52,7 @@ struct Reading {
         try {
             auto file = row<DriverFile>();
             file.name = name;
-            const std::string& text = file.text.emplace(Descriptor(folder + name).read_available());
+            const std::string& text = file.text.emplace(LiveFile(folder + name).read_available());
             if (text.size() >= longest_file)
                 throw Error(ProblemKind::truncated, "it is too long to keep");
             sink.add(file);

@@ -14,20 +14,16 @@
 
 namespace rdmascope::live {
 
-Descriptor::Descriptor(const std::string& path) : number_(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
-    if (number_ < 0)
+LiveFile::LiveFile(const std::string& path) : File(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
+    if (descriptor() < 0)
         throw Error(ProblemKind::missing, std::strerror(errno));
 }
 
-Descriptor::~Descriptor() {
-    close(number_);
-}
-
-std::string Descriptor::read_available() const {
+std::string LiveFile::read_available() const {
     std::string text;
     std::array<char, 16384> chunk; // larger than any record of /dev/kmsg, which refuses to split one
     while (text.size() < longest_file) {
-        const ssize_t size = read(number_, chunk.data(), chunk.size());
+        const ssize_t size = read(descriptor(), chunk.data(), chunk.size());
         if (size > 0)
             text.append(chunk.data(), static_cast<std::size_t>(size));
         else if (size == 0 || errno == EAGAIN)

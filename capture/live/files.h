@@ -1,28 +1,21 @@
 #pragma once
 // The small files of sysfs, procfs and debugfs. Any of them may be absent, forbidden, or gone a moment later.
 
+#include "input/file.h"
 #include "model/row.h"
 
 namespace rdmascope::live {
 
 inline constexpr std::size_t longest_file = std::size_t{64} << 20;
 
-/// An open file, closed when this goes.
-class Descriptor {
+/// A file that is read without ever waiting.
+class LiveFile : public File {
 public:
-    /// Opens for reading, never to wait. Throws a `missing` Error with the system's reason.
-    explicit Descriptor(const std::string& path);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-
-    int get() const { return number_; }
+    /// Throws a `missing` Error with the system's reason.
+    explicit LiveFile(const std::string& path);
 
     /// What can be read now, stopping soon after `longest_file`. Throws a `missing` Error if reading fails.
     std::string read_available() const;
-
-private:
-    int number_;
 };
 
 /// The first line of a file, if it can be read and is not empty.

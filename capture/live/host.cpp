@@ -86,7 +86,7 @@ public:
     explicit Sources(CaptureOptions options) : options_(std::move(options)) {
         netlink_.open(open_netlink);
         require_a_device();
-        log_.open([&] { return std::make_unique<Descriptor>(options_.root + "/dev/kmsg"); });
+        log_.open([&] { return std::make_unique<LiveFile>(options_.root + "/dev/kmsg"); });
         if (!options_.no_rings)
             open_kernel();
         if (options_.trace)
@@ -174,7 +174,7 @@ private:
 
     void read_log_and_trace(Sink& sink) {
         log_.read(sink, "/dev/kmsg", "the kernel's log", "; run as root to get it",
-                  [&](const Descriptor& log) { read_kmsg_records(log.read_available(), sink); });
+                  [&](const LiveFile& log) { read_kmsg_records(log.read_available(), sink); });
         tracing_.read(sink, "tracefs", "the trace", "; it needs root, and tracefs at /sys/kernel/tracing",
                       [&](Tracing& tracing) { read_trace_text(tracing.take_text(), "trace_pipe", sink); });
     }
@@ -182,7 +182,7 @@ private:
     CaptureOptions options_;
     Opened<Nldev> netlink_;
     Opened<RunningKernel> kernel_;
-    Opened<Descriptor> log_;
+    Opened<LiveFile> log_;
     Opened<Tracing> tracing_;
 };
 

@@ -48,7 +48,7 @@ std::string readable_kcore(const std::string& root) {
 std::string loaded_modules(const std::string& root) {
     if (!is_readable(root + "/proc/modules"))
         return {};
-    std::istringstream lines(Descriptor(root + "/proc/modules").read_available());
+    std::istringstream lines(LiveFile(root + "/proc/modules").read_available());
     std::string modules;
     for (std::string line; std::getline(lines, line);)
         modules += line.substr(0, line.find(' ')) + line.substr(std::min(line.size(), line.rfind(" 0x")));
@@ -85,7 +85,7 @@ private:
 RunningKernel::RunningKernel(const CaptureOptions& options)
     : options_(options), modules_(loaded_modules(options.root)),
       memory_(std::make_unique<FreshMemory>(readable_kcore(options.root))), kernel_(*memory_) {
-    kernel_.add_symbols(std::make_shared<ProcKallsyms>(Descriptor(options.root + "/proc/kallsyms").read_available()));
+    kernel_.add_symbols(std::make_shared<ProcKallsyms>(LiveFile(options.root + "/proc/kallsyms").read_available()));
     if (!options.types.empty())
         add_debug_info(kernel_, options.types);
     if (const std::string btf = options.root + "/sys/kernel/btf"; is_readable(btf + "/vmlinux"))

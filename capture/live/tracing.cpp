@@ -70,7 +70,7 @@ Tracing::Tracing() : instance_(new_instance(), remove_instance) {
         throw Error(ProblemKind::missing, "this kernel has no RDMA tracepoints");
     const std::unique_ptr<char, void (*)(char*)> path(tracefs_instance_get_file(instance_.get(), "trace_pipe"),
                                                       tracefs_put_tracing_file);
-    pipe_ = std::make_unique<Descriptor>(path ? path.get() : "");
+    pipe_ = std::make_unique<LiveFile>(path ? path.get() : "");
 }
 
 Tracing::~Tracing() = default;

@@ -8,7 +8,7 @@ struct tracefs_instance;
 
 namespace rdmascope::live {
 
-class Descriptor;
+class LiveFile;
 
 class Tracing {
 public:
@@ -22,7 +22,7 @@ public:
 
 private:
     std::unique_ptr<tracefs_instance, void (*)(tracefs_instance*)> instance_;
-    std::unique_ptr<Descriptor> pipe_; ///< Closed first: an instance with an open file cannot be removed.
+    std::unique_ptr<LiveFile> pipe_; ///< Closed first: an instance with an open file cannot be removed.
 };
 
 } // namespace rdmascope::live

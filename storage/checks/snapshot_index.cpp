@@ -12,8 +12,10 @@ namespace {
 
 constexpr const char* special_qp_port = "CASE WHEN qpn < 2 THEN port END";
 
-/// A pasted listing may have been filtered.
-constexpr const char* is_whole_host = "(SELECT kind IN ('dump', 'live') FROM snapshots WHERE id = ?1)";
+/// A pasted listing may have been filtered. A device with a kernel address is from a dump, also within a folder.
+constexpr const char* is_whole_host =
+    "((SELECT kind IN ('dump', 'live') FROM snapshots WHERE id = ?1) OR "
+    "EXISTS (SELECT 1 FROM devices WHERE snapshot = ?1 AND device = ?2 AND origin GLOB '0x*' AND line IS NULL))";
 constexpr const char* problems_of_device = "SELECT 1 FROM problems WHERE snapshot = ?1 AND coalesce(device, ?2) = ?2";
 
 std::uint64_t port_in_key(Number qpn, Number port) {
@@ -52,25 +54,6 @@ void copy_numbers(const QueuePair& qp, QpEnd& end) {
 }
 
 } // namespace
-
-Value sql_value(const Text& text) {
-    return text ? Value(*text) : Value();
-}
-
-Value sql_value(Number number) {
-    return number ? Value(static_cast<std::int64_t>(*number)) : Value();
-}
-
-Text text_of(const Value& value) {
-    return is_null(value) ? Text() : to_text(value);
-}
-
-Number number_of(const Value& value) {
-    const auto* integer = std::get_if<std::int64_t>(&value);
-    if (integer != nullptr)
-        return *integer;
-    return is_null(value) ? Number() : parse_number(to_text(value));
-}
 
 Text detail_text(const Row& row, std::string_view name) {
     return text_of(value_of(row.details, name));

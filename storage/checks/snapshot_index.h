@@ -131,11 +131,6 @@ private:
     std::map<std::pair<std::string, std::string>, bool> answers_;
 };
 
-/// Members as SQL parameters, and cells as members.
-Value sql_value(const Text& text);
-Value sql_value(Number number);
-Text text_of(const Value& value);
-Number number_of(const Value& value);
 /// One of a row's `details`.
 Text detail_text(const Row& row, std::string_view name);
 Number detail_number(const Row& row, std::string_view name);

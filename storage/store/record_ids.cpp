@@ -1,7 +1,7 @@
 #include "store/record_ids.h"
 
-#include <charconv>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace rdmascope {
 
@@ -9,11 +9,10 @@ std::vector<RowId> record_ids(const Value& record, const Value& more_records) {
     std::vector<RowId> ids;
     if (const auto* first = std::get_if<std::int64_t>(&record))
         ids.push_back(*first);
-    const std::string list = to_text(more_records);
-    const char* end = list.data() + list.size();
-    // Each number follows a '[' or a ','.
-    for (const char* mark = list.data(); mark != end && *mark != ']';)
-        mark = std::from_chars(mark + 1, end, ids.emplace_back()).ptr;
+    if (!is_null(more_records))
+        for (const nlohmann::json& id : nlohmann::json::parse(to_text(more_records), nullptr, false))
+            if (id.is_number_integer())
+                ids.push_back(id);
     return ids;
 }
 

@@ -113,10 +113,6 @@ TableDefinition struct_table(const Layout& layout) {
     return definition;
 }
 
-const char* trust_name(Trust trust) {
-    return std::array{"actual", "cached", "inferred"}.at(static_cast<std::size_t>(trust));
-}
-
 void Schema::create() {
     database_.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", application_id,
                                   Store::format_version, fixed_tables));

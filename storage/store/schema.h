@@ -41,8 +41,6 @@ TableDefinition struct_table(const Layout& layout);
 inline constexpr std::size_t own_struct_columns = 6;
 bool has_column(const Field& field);
 
-const char* trust_name(Trust trust);
-
 class Schema {
 public:
     explicit Schema(Database& database) : database_(database) {}

@@ -7,19 +7,10 @@
 namespace rdmascope {
 namespace {
 
-template <class T>
-Value value_or_null(const std::optional<T>& known) {
-    return known ? Value(*known) : Value();
-}
-
-Value value_or_null(const Number& known) {
-    return known ? Value(static_cast<std::int64_t>(*known)) : Value();
-}
-
 Value origin_of(const Record& record, const Row& row) {
     if (!record.origin.empty())
         return record.origin;
-    return row.origin && row.line ? *row.origin + ':' + std::to_string(*row.line) : value_or_null(row.origin);
+    return row.origin && row.line ? *row.origin + ':' + std::to_string(*row.line) : sql_value(row.origin);
 }
 
 } // namespace
@@ -30,8 +21,7 @@ SnapshotSink::SnapshotSink(Database& database, SnapshotId id, SnapshotInfo info,
 SnapshotId SnapshotSink::previous_snapshot() {
     if (!is_new_)
         return 0;
-    return database_.integer("SELECT max(id) FROM snapshots WHERE id < ? AND host IS ?",
-                             {id_, value_or_null(info_.host)});
+    return database_.integer("SELECT max(id) FROM snapshots WHERE id < ? AND host IS ?", {id_, sql_value(info_.host)});
 }
 
 SnapshotSink::Destination SnapshotSink::open(const TableDefinition& definition, std::size_t compared_columns) {
@@ -90,13 +80,13 @@ void SnapshotSink::add(const Row& row) {
     }
     for (const Column& column : table.columns)
         if (role::has(column.roles, role::address))
-            values.push_back(value_or_null(row.*std::get<Number Row::*>(column.member)));
+            values.push_back(sql_value(row.*std::get<Number Row::*>(column.member)));
     std::vector<RowId> records;
     records.reserve(row.records.size());
     for (const Record& record : row.records)
         records.push_back(add_record(record, row, device, owner));
-    values.push_back(value_or_null(row.origin));
-    values.push_back(value_or_null(row.line));
+    values.push_back(sql_value(row.origin));
+    values.push_back(sql_value(row.line));
     values.push_back(row.details.empty() ? Value() : to_json(row.details));
     values.push_back(records.empty() ? Value() : records.front());
     values.push_back(more_records_value(records));
@@ -110,9 +100,9 @@ void SnapshotSink::finish() {
     database_
         .cached("UPDATE snapshots SET source = ?, kind = ?, host = ?, kernel = ?, taken_at = ?, uptime = ?, note = ?, "
                 "fingerprint = coalesce(?, lower(hex(randomblob(16)))) WHERE id = ?")
-        .run({info_.source, value_or_null(info_.kind), value_or_null(info_.host), value_or_null(info_.kernel),
-              value_or_null(info_.taken_at), value_or_null(info_.uptime), value_or_null(info_.note),
-              value_or_null(info_.fingerprint), id_});
+        .run({info_.source, sql_value(info_.kind), sql_value(info_.host), sql_value(info_.kernel),
+              sql_value(info_.taken_at), info_.uptime ? Value(*info_.uptime) : Value(), sql_value(info_.note),
+              sql_value(info_.fingerprint), id_});
 }
 
 } // namespace rdmascope

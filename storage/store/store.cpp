@@ -13,10 +13,6 @@
 namespace rdmascope {
 namespace {
 
-Text text_of(const Value& value) {
-    return is_null(value) ? Text() : to_text(value);
-}
-
 std::string column_list(const TableInfo& table) {
     std::string list;
     for (const ColumnInfo& column : table.columns)

@@ -4,6 +4,7 @@
 // One Store serves one thread; open the same path again for another.
 
 #include "model/sink.h"
+#include "store/cells.h"
 
 #include <functional>
 

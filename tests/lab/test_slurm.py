@@ -61,7 +61,7 @@ def add_slurm(system):
 def start_slurm(guest):
     guest.run("/usr/bin/ip link set lo up; mkdir -p /etc/munge /run/munge /var/log/munge /var/lib/munge /tmp/slurmd")
     guest.run("head -c 128 /dev/urandom >/etc/munge/munge.key && /usr/sbin/munged --force")
-    guest.run("/usr/sbin/slurmctld && /usr/sbin/slurmd")
+    guest.run("/usr/sbin/slurmctld && /usr/sbin/slurmd || { tail /tmp/slurm*.log; exit 1; }")
     wait_until(guest, "sinfo -h | grep -q idle")
 
 

@@ -38,7 +38,6 @@ public:
     void run_job(const QString& title, std::function<std::string(Worker&)> work) override;
 
     Document& document() { return document_; }
-    JobBar& job_bar() { return *job_bar_; }
     Inspector& inspector() { return *inspector_; }
     Page& page();
 

@@ -1,0 +1,25 @@
+#pragma once
+// Reading any input as if it were a store.
+
+#include "wiring.h"
+
+namespace rdmascope {
+
+/// A store, `STORE#N`, or any importable input, which goes into a temporary store.
+class OpenedInput {
+public:
+    /// Warns of a fresh import's problems on standard error.
+    OpenedInput(const std::string& argument, const ImportOptions& options);
+
+    const Store& store() const { return *store_; }
+    /// The snapshot that `#N` picked, or all of them.
+    const std::vector<SnapshotId>& snapshots() const { return snapshots_; }
+    /// The snapshot that `#N` picked, or the last.
+    SnapshotId snapshot() const { return snapshots_.back(); }
+
+private:
+    std::optional<Store> store_;
+    std::vector<SnapshotId> snapshots_;
+};
+
+} // namespace rdmascope
