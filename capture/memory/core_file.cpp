@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -91,8 +92,19 @@ private:
             throw Error(ProblemKind::unsupported, "only dumps of 64-bit kernels can be read");
         order_ = number(KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN ? ByteOrder::big : ByteOrder::little;
         page_size_ = number(KDUMP_ATTR_PAGE_SIZE).value_or(chunk_size);
-        if (kdump_attr_t map; text(KDUMP_ATTR_FILE_FORMAT) == "diskdump" &&
-                              kdump_get_attr(dump_.get(), KDUMP_ATTR_FILE_PAGEMAP, &map) == KDUMP_OK)
+        if (text(KDUMP_ATTR_FILE_FORMAT) == "diskdump")
+            prepare_compressed_pages();
+    }
+
+    /// QEMU stores any arm64 guest in pages of 64K, and libkdumpfile takes the kernel's page size for the file's.
+    void prepare_compressed_pages() {
+        block_size_ = kdump_block_size(file_);
+        if (block_size_ != page_size_) {
+            require(kdump_set_number_attr(dump_.get(), KDUMP_ATTR_PAGE_SIZE, block_size_));
+            require(
+                kdump_set_number_attr(dump_.get(), KDUMP_ATTR_XLAT_FORCE ".page_shift", std::countr_zero(page_size_)));
+        }
+        if (kdump_attr_t map; kdump_get_attr(dump_.get(), KDUMP_ATTR_FILE_PAGEMAP, &map) == KDUMP_OK)
             saved_pages_ = map.val.bitmap;
     }
 
@@ -172,8 +184,7 @@ private:
         return {ProblemKind::missing, fmt::format("cannot read {}: {}", hex(address), reason)};
     }
 
-    void refuse_gap(kdump_addrspace_t space, std::uint64_t address) {
-        const std::uint64_t physical = space == KDUMP_KVADDR ? physical_address(address) : address;
+    void refuse_gap(std::uint64_t physical, std::uint64_t address) const {
         const Gap* gap = gap_at(gaps_, physical + chunk_size - 1);
         if (gap != nullptr && gap->is_cut_off)
             throw Error(ProblemKind::truncated,
@@ -183,9 +194,8 @@ private:
     }
 
     /// Filtered pages are too common to `recover` from each.
-    void refuse_excluded(kdump_addrspace_t space, std::uint64_t address) {
-        recover();
-        const std::uint64_t frame = (space == KDUMP_KVADDR ? physical_address(address) : address) / page_size_;
+    void refuse_excluded(std::uint64_t physical, std::uint64_t address) const {
+        const std::uint64_t frame = physical / block_size_;
         unsigned char is_saved = 0;
         if (kdump_bmp_get_bits(saved_pages_, frame, frame, &is_saved) == KDUMP_OK && (is_saved & 1U) == 0)
             throw filtered(address);
@@ -195,16 +205,19 @@ private:
         Chunk& cached = cache_[address / chunk_size % cached_chunks];
         if (cached.space == space && cached.address == address)
             return cached;
-        if (!gaps_.empty())
-            refuse_gap(space, address);
-        if (saved_pages_ != nullptr)
-            refuse_excluded(space, address);
         recover();
+        // libkdumpfile would translate once for each of the file's pages, which may hold several of the kernel's.
+        const bool translates = space == KDUMP_KVADDR && (saved_pages_ != nullptr || !gaps_.empty());
+        const std::uint64_t place = translates ? physical_address(address) : address;
+        refuse_gap(place, address);
+        if (saved_pages_ != nullptr)
+            refuse_excluded(place, address);
         if (!cached.bytes)
             cached.bytes = std::make_unique<std::array<std::uint8_t, chunk_size>>();
         cached.space = KDUMP_NOADDR;
         std::size_t size = chunk_size;
-        if (kdump_read(dump_.get(), space, address, cached.bytes->data(), &size) != KDUMP_OK)
+        if (kdump_read(dump_.get(), translates ? KDUMP_KPHYSADDR : space, place, cached.bytes->data(), &size) !=
+            KDUMP_OK)
             throw unreadable(address, kdump_get_err(dump_.get()));
         cached.space = space;
         cached.address = address;
@@ -228,6 +241,7 @@ private:
     bool is_live_;
     ByteOrder order_ = ByteOrder::little;
     std::uint64_t page_size_ = chunk_size;
+    std::uint64_t block_size_ = chunk_size;
     std::vector<Gap> gaps_;
     kdump_bmp_t* saved_pages_ = nullptr; ///< Of a compressed dump; `dump_` owns it.
     bool is_poisoned_ = false;

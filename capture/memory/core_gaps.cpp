@@ -59,6 +59,8 @@ public:
         kept_bitmap_ = (1 + read_uint(sizes, 4, 4, order_)) * block_ + bitmap_size_;
     }
 
+    std::uint64_t block_size() const { return block_; }
+
     std::vector<Gap> gaps() const {
         const bool is_page_size = std::has_single_bit(block_) && block_ >= 1U << 12 && block_ <= 1U << 18;
         if (!is_page_size || bitmap_size_ == 0 || kept_bitmap_ > size_ || bitmap_size_ > size_ - kept_bitmap_)
@@ -144,6 +146,10 @@ std::vector<Gap> gaps_in_core(const File& file) {
             merged.push_back(gap);
     }
     return merged;
+}
+
+std::uint64_t kdump_block_size(const File& file) {
+    return Kdump(file, 0).block_size();
 }
 
 const Gap* gap_at(const std::vector<Gap>& gaps, std::uint64_t physical) {

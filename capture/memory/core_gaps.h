@@ -16,6 +16,9 @@ struct Gap {
 /// survive.
 std::vector<Gap> gaps_in_core(const File& file);
 
+/// The size of the pages that a compressed kdump is stored in. That need not be the kernel's.
+std::uint64_t kdump_block_size(const File& file);
+
 /// Null if the address is in none.
 const Gap* gap_at(const std::vector<Gap>& gaps, std::uint64_t physical);
 

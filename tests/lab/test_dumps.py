@@ -40,8 +40,20 @@ class Linux61(LabTest):
         for form in dumps.FORMS:
             with self.subTest(form):
                 other = self.imported(self.folder / form)
+                if form == "vmcore.d31.elf" and other.select("problems"):
+                    self.assert_lacks_only_filtered_rings(other)
+                    continue
                 for view in VIEWS:
                     self.assertEqual(self.store.table(view), other.table(view), view)
+
+    def assert_lacks_only_filtered_rings(self, store):
+        """In ELF, a ring's page of zeros is dropped if it happens to lie among filtered ones."""
+        for problem in store.select("problems"):
+            self.assertRegex(f"{problem['location']}: {problem['message']}", "ring: the page at .* was filtered out")
+        self.assert_queue_pairs(store, self.truth)
+        for view in ("completions", "work_requests"):
+            entries = f"SELECT json_array(device, qpn, seq, state, wr_id) FROM {view}"
+            self.assertLessEqual(set(store.values(entries)), set(self.store.values(entries)))
 
     def test_what_rdma_prints_gives_the_same_queue_pairs(self):
         for form in ("rdma-json", "rdma-text"):

@@ -8,7 +8,7 @@ from harness.guest import Guest, Machine
 from harness.soft_roce import Workload, bring_up, soft_roce_system
 
 PROGRAMS = ("sbin/slurmctld", "sbin/slurmd", "sbin/slurmstepd", "bin/sbatch", "bin/srun", "bin/squeue", "bin/sinfo")
-PLUGINS = "none|linear|cons_tres|basic|builtin|pgid|munge|generic|default|printk"
+PLUGINS = "none|linear|cons_tres|basic|builtin|pgid|munge|generic|default|script|v1"
 CONFIGURATION = """
 ClusterName=lab
 SlurmctldHost=lab(127.0.0.1)
@@ -54,6 +54,7 @@ def add_slurm(system):
         system.add_libraries_of(source, tree)
     (system.root / "etc/slurm").mkdir()
     (system.root / "etc/slurm/slurm.conf").write_text(CONFIGURATION)
+    (system.root / "etc/slurm/cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     (system.root / "etc/hosts").write_text("127.0.0.1 localhost lab\n")
     (system.root / "etc/group").write_text("root:x:0:\n")
 
