@@ -25,7 +25,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 struct FormTable {
     Forms forms;
     int first_general = 0;
-    std::optional<PatternSet> patterns;
     Cues cues;
 
     FormTable() {
@@ -36,13 +35,9 @@ struct FormTable {
             for (Form& form : list())
                 forms.push_back(std::move(form));
         }
-        std::vector<Pattern> all;
-        for (const Form& form : forms) {
-            all.push_back(form.pattern);
+        for (const Form& form : forms)
             for (const std::string_view cue : split(form.cues, '|'))
                 cues.add(cue);
-        }
-        patterns.emplace(all, PatternSet::Anchor::anywhere);
         // A CQE without its header has a word of zeros, or an offset.
         cues.add("00000000");
         cues.add("00000030");
@@ -54,8 +49,19 @@ const FormTable& table() {
     return built;
 }
 
+/// Compiled on first use: a healthy host's log has no cue.
+const PatternSet& all_patterns() {
+    static const PatternSet compiled = [] {
+        std::vector<Pattern> all;
+        for (const Form& form : table().forms)
+            all.push_back(form.pattern);
+        return PatternSet(all, PatternSet::Anchor::anywhere);
+    }();
+    return compiled;
+}
+
 std::vector<int> forms_in(std::string_view text, const Reading& reading) {
-    std::vector<int> indices = table().patterns->matching(text);
+    std::vector<int> indices = all_patterns().matching(text);
     std::erase_if(indices, [&](int index) {
         const char* after = table().forms[index].after;
         return after != nullptr && !reading.holds(after);
@@ -180,7 +186,7 @@ std::optional<FormFound> find_form(const Line& line, Lines& lines, const Reading
         if (next->is_piece) // It is longer than any message.
             break;
     }
-    if (parts.size() == 1 && table().patterns->matching(line.text).empty())
+    if (parts.size() == 1 && all_patterns().matching(line.text).empty())
         return std::nullopt;
     std::optional<Candidate> best = best_of(parts, parts.size(), reading, false);
     if (!best && allows_general)

@@ -10,7 +10,7 @@ namespace rdmascope::logs {
 
 class Lines {
 public:
-    Lines(ReadText read, const Cues& cues) : scanner_(std::move(read), cues) {}
+    Lines(ReadText read, const Cues& cues, bool may_be_pasted) : scanner_(std::move(read), cues, may_be_pasted) {}
 
     /// The next line that is near a cue; or the very next, if all are wanted.
     std::optional<Line> next(bool wants_all);

@@ -18,8 +18,8 @@ constexpr std::uint64_t most_repeats = 1000;
 /// Gives each line to the forms, the dumps or an open struct.
 class LogReader {
 public:
-    LogReader(const std::string& name, ReadText read, Sink& sink, bool keeps_lines)
-        : lines_(std::move(read), all_cues()), reading_(name, sink), keeps_lines_(keeps_lines) {}
+    LogReader(const std::string& name, ReadText read, Sink& sink, bool is_file)
+        : lines_(std::move(read), all_cues(), is_file), reading_(name, sink), keeps_lines_(is_file) {}
 
     void run() {
         try {

@@ -11,7 +11,6 @@ constexpr std::size_t longest_piece = 4 << 10;
 constexpr std::size_t longest_lead = 2 << 10; ///< From the start of a message to its cue.
 constexpr std::size_t lookahead = 16 << 10;   ///< More than the two above together.
 constexpr int most_wraps_before_cue = 3;
-/// A text this short is read whole, since wrapping or markup may have broken its cues.
 constexpr std::size_t longest_paste = 32 << 10;
 
 /// '0' in the shape stands for any digit.
@@ -39,7 +38,8 @@ std::uint64_t count_lines(std::string_view text) {
 
 } // namespace
 
-Scanner::Scanner(ReadText read, const Cues& cues) : read_(std::move(read)), cues_(cues), buffer_(buffer_size, '\0') {}
+Scanner::Scanner(ReadText read, const Cues& cues, bool may_be_pasted)
+    : read_(std::move(read)), cues_(cues), buffer_(buffer_size, '\0'), may_be_pasted_(may_be_pasted) {}
 
 void Scanner::prepare() {
     if (end_ - position_ < lookahead && !is_exhausted_) {
@@ -53,7 +53,7 @@ void Scanner::prepare() {
             is_exhausted_ = count == 0;
         }
         cue_.reset();
-        if (is_first_read && end_ <= longest_paste)
+        if (may_be_pasted_ && is_first_read && end_ <= longest_paste)
             cue_ = end_;
     }
     if (cue_ && *cue_ >= position_)

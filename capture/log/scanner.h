@@ -15,7 +15,8 @@ struct RawLine {
 
 class Scanner {
 public:
-    Scanner(ReadText read, const Cues& cues);
+    /// A short text that `may_be_pasted` is read whole, since wrapping or markup may have broken its cues.
+    Scanner(ReadText read, const Cues& cues, bool may_be_pasted);
 
     std::optional<RawLine> next();
 
@@ -36,6 +37,7 @@ private:
     std::string buffer_;
     std::size_t position_ = 0;
     std::size_t end_ = 0;
+    bool may_be_pasted_;
     bool is_exhausted_ = false;
     bool is_mid_line_ = false;
     std::uint64_t number_ = 1;

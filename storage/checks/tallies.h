@@ -9,6 +9,8 @@ namespace rdmascope {
 /// Groups the rows that meet `where` by the columns `alike`. Calls `visit` with each group's first row and its size.
 template <class RowType, class Visit>
 void each_tally(Inspection& inspection, const std::string& where, const std::string& alike, const Visit& visit) {
+    if (inspection.store().count(inspection.snapshot(), RowType().table().name) == 0)
+        return;
     Query group = inspection.query(
         fmt::format("SELECT min(id), count(*) FROM {} WHERE snapshot = ?1 AND ({}) GROUP BY {} ORDER BY 1",
                     RowType().table().name, where, alike));

@@ -104,7 +104,7 @@ public:
             if (has_rows(name))
                 return name;
         std::vector<TableInfo> views = store_.tables();
-        std::ranges::stable_partition(views, &TableInfo::is_struct);
+        std::stable_partition(views.begin(), views.end(), [](const TableInfo& view) { return view.is_struct; });
         const auto filled = std::ranges::find_if(views, [&](const TableInfo& view) { return has_rows(view.name); });
         return filled == views.end() ? "snapshots" : filled->name;
     }

@@ -32,16 +32,22 @@ Statement::~Statement() {
 void Statement::bind(const std::vector<Value>& parameters, bool copy) {
     sqlite3_reset(handle_);
     const sqlite3_destructor_type lifetime = copy ? SQLITE_TRANSIENT : SQLITE_STATIC;
-    bound_integers_.resize(parameters.size());
+    bound_.resize(parameters.size());
     int index = 0;
     for (const Value& parameter : parameters) {
         int status = SQLITE_OK;
         const auto* integer = std::get_if<std::int64_t>(&parameter);
         // Bindings outlast a reset, and most fields of a record are those of the record before it.
-        std::optional<std::int64_t>& bound = bound_integers_[static_cast<std::size_t>(index++)];
-        if (integer != nullptr && bound == *integer)
+        Value& bound = bound_[static_cast<std::size_t>(index++)];
+        if (bound.index() == parameter.index() &&
+            (integer != nullptr ? std::get<std::int64_t>(bound) == *integer : is_null(bound)))
             continue;
-        bound = integer != nullptr ? std::optional(*integer) : std::nullopt;
+        if (integer != nullptr)
+            bound = *integer;
+        else if (is_null(parameter))
+            bound = std::monostate();
+        else
+            bound = 0.0;
         if (integer != nullptr)
             status = sqlite3_bind_int64(handle_, index, *integer);
         else if (const auto* text = std::get_if<std::string>(&parameter))

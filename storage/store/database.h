@@ -48,7 +48,7 @@ private:
 
     Database& database_;
     sqlite3_stmt* handle_;
-    std::vector<std::optional<std::int64_t>> bound_integers_;
+    std::vector<Value> bound_; ///< Only integers and NULLs are remembered.
 };
 
 class Database {

@@ -32,10 +32,10 @@ SELECT count(*) FROM main.sqlite_master AS t WHERE type = 'table' AND rootpage >
 constexpr unsigned bookkeeping = role::incidental | role::minor;
 
 /// CROSS JOIN keeps the spans in the outer loop, which gives input order without a sort.
-std::string spans_joined_to_rows(const StoredTable& table) {
-    return fmt::format("FROM _spans AS _s CROSS JOIN {} AS _r WHERE _s.table_number = {} "
+std::string spans_joined_to_rows(const StoredTable& table, const char* hint = "") {
+    return fmt::format("FROM _spans AS _s CROSS JOIN {} AS _r{} WHERE _s.table_number = {} "
                        "AND _r.{} BETWEEN _s.first_row AND _s.last_row",
-                       table.rows_name(), table.number, table.id_column());
+                       table.rows_name(), hint, table.number, table.id_column());
 }
 
 std::string view_definition(const StoredTable& table) {
@@ -58,8 +58,9 @@ std::string StoredTable::select_in_snapshot(const std::vector<std::string>& name
     std::string list;
     for (const std::string& wanted : names)
         list += (list.empty() ? "" : ", ") + (column(wanted) ? "_r." + quoted_name(wanted) : "NULL");
-    return fmt::format("SELECT {} {} AND _s.snapshot = {} AND ({}) ORDER BY _s.position, _r.{}", list,
-                       spans_joined_to_rows(*this), snapshot, where.empty() ? "1" : where, id_column());
+    // With no index, a span comes in the order of its ids. Asking for that order would make SQLite sort it.
+    return fmt::format("SELECT {} {} AND _s.snapshot = {} AND ({}) ORDER BY _s.position", list,
+                       spans_joined_to_rows(*this, " NOT INDEXED"), snapshot, where.empty() ? "1" : where);
 }
 
 TableDefinition neutral_table(const Table& table) {

@@ -230,7 +230,7 @@ void Store::read_rows(SnapshotId snapshot, Row& into, const std::string& where, 
     const Table& model = into.table();
     database_->schema().refresh();
     const StoredTable* table = database_->schema().find(model.name);
-    if (table == nullptr)
+    if (table == nullptr || count(snapshot, model.name) == 0)
         return;
     std::vector<std::string> names{"id", "origin", "line", "details"};
     const std::size_t first_column = names.size();
