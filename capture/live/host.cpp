@@ -8,6 +8,7 @@
 #include "live/running_kernel.h"
 #include "live/sysfs.h"
 #include "live/tracing.h"
+#include "model/collector.h"
 #include "model/columns.h"
 #include "model/merger.h"
 #include "trace/trace_text.h"
@@ -16,6 +17,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 
 namespace rdmascope {
 namespace {
@@ -101,17 +103,19 @@ public:
         const std::vector<HostDevice> devices = chosen(all_devices());
         for (const HostDevice& device : devices)
             merger.add(device.row);
+        // A port has thousands of files, and neither they nor netlink need wait for the other.
+        std::future<Collector> ports = std::async([&] { return sysfs_ports(devices); });
         netlink_.read(merger, "netlink", "the lists of objects", "; Linux 4.16 and later have them", [&](Nldev& nldev) {
             for (const HostDevice& device : devices)
                 if (device.netlink_index)
                     read_netlink(nldev, device, options_, merger);
         });
         const bool has_rings = read_memory(merger);
-        for (const HostDevice& device : devices) {
-            read_sysfs_ports(device.name(), options_, merger);
-            if (!options_.pid && !options_.qpn)
+        for (const Collector found = ports.get(); const auto& row : found.rows())
+            merger.add(*row);
+        if (!options_.pid && !options_.qpn)
+            for (const HostDevice& device : devices)
                 read_debugfs(device.row, options_, has_rings, merger);
-        }
         merger.flush();
         if (options_.no_firmware)
             sink.problem(
@@ -146,6 +150,13 @@ private:
         std::erase_if(devices,
                       [&](const HostDevice& device) { return options_.device && options_.device != device.name(); });
         return devices;
+    }
+
+    Collector sysfs_ports(const std::vector<HostDevice>& devices) const {
+        Collector rows;
+        for (const HostDevice& device : devices)
+            read_sysfs_ports(device.name(), options_, rows);
+        return rows;
     }
 
     void require_a_device() const {

@@ -113,7 +113,9 @@ std::unique_ptr<Nldev> open_nldev() {
 bool take_datagram(Bytes datagram, std::uint32_t sequence, Reply& reply) {
     int left = static_cast<int>(datagram.size());
     const auto* message = static_cast<const nlmsghdr*>(static_cast<const void*>(datagram.data()));
-    for (; mnl_nlmsg_ok(message, left); message = mnl_nlmsg_next(message, &left)) {
+    // libmnl takes a length of 2 GiB or more for a negative one, which fits.
+    const auto is_whole = [&] { return mnl_nlmsg_ok(message, left) && message->nlmsg_len <= datagram.size(); };
+    for (; is_whole(); message = mnl_nlmsg_next(message, &left)) {
         if (message->nlmsg_seq != sequence)
             continue;
         const Bytes payload(static_cast<const std::uint8_t*>(mnl_nlmsg_get_payload(message)),

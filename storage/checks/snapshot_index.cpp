@@ -139,6 +139,13 @@ const std::vector<QpEnd>& SnapshotIndex::qps() {
     return qps_;
 }
 
+std::span<const QpEnd> SnapshotIndex::qps_if_any(const std::string& where) {
+    const bool is_wanted =
+        has_read_qps_ ||
+        store_.query(fmt::format("SELECT 1 FROM qps WHERE snapshot = ?1 AND ({})", where), {snapshot_}).next();
+    return is_wanted ? qps() : std::span<const QpEnd>();
+}
+
 const QpEnd* SnapshotIndex::qp(const Text& device, Number qpn, Number port) {
     if (!qpn || qps().empty())
         return nullptr;

@@ -60,6 +60,8 @@ public:
     }
 
     const std::vector<QpEnd>& qps();
+    /// The same, or none if no QP meets the SQL condition: one column is much cheaper to scan than all are to read.
+    std::span<const QpEnd> qps_if_any(const std::string& where);
     /// The port counts only for QP 0 and 1.
     const QpEnd* qp(const Text& device, Number qpn, Number port = {});
     const QpEnd* qp_with_sockets(std::string_view socket, std::string_view peer_socket);

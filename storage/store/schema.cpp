@@ -175,6 +175,20 @@ const StoredTable* Schema::table_of(RowId row) const {
 }
 
 StoredTable Schema::ensure(const TableDefinition& definition) {
+    ensure_all({&definition, 1});
+    return *find(definition.name);
+}
+
+void Schema::ensure_all(std::span<const TableDefinition> definitions) {
+    // Run together at the end, since each change of the schema makes SQLite compile our other statements again.
+    std::string changes;
+    for (const TableDefinition& definition : definitions)
+        changes += enter(definition);
+    database_.execute(changes);
+    version_ = database_.integer("PRAGMA schema_version");
+}
+
+std::string Schema::enter(const TableDefinition& definition) {
     const StoredTable* known = find(definition.name);
     if (known ? known->is_struct != definition.is_struct : same_name(definition.name, "snapshots"))
         throw Failure(fmt::format("{}: the store has a table of that name already; rename the type", definition.name));
@@ -192,20 +206,20 @@ StoredTable Schema::ensure(const TableDefinition& definition) {
         describe({table.id_column(), "The row's id, unique in the store", bookkeeping});
     }
     std::string declarations;
+    std::string additions;
     for (const ColumnDefinition& column : definition.columns) {
         if (known && known->column(column.name))
             continue;
         describe(column);
         const std::string declaration = fmt::format("{} {}", quoted_name(column.name), column.sql_type);
         if (known)
-            database_.execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", table.rows_name(), declaration));
+            additions += fmt::format("ALTER TABLE {} ADD COLUMN {};", table.rows_name(), declaration);
         declarations += ", " + declaration;
     }
-    if (!known)
-        database_.execute(fmt::format("CREATE TABLE {} ({} INTEGER PRIMARY KEY{}); CREATE {}", table.rows_name(),
-                                      table.id_column(), declarations, view_definition(table)));
-    version_ = database_.integer("PRAGMA schema_version");
-    return tables_[table.number] = table;
+    tables_[table.number] = table;
+    return known ? additions
+                 : fmt::format("CREATE TABLE {} ({} INTEGER PRIMARY KEY{}); CREATE {};", table.rows_name(),
+                               table.id_column(), declarations, view_definition(table));
 }
 
 LayoutPtr Schema::layout(std::int64_t id) {

@@ -64,11 +64,15 @@ public:
 
     /// Creates the table, or adds the columns that it lacks.
     StoredTable ensure(const TableDefinition& definition);
+    void ensure_all(std::span<const TableDefinition> definitions);
 
     LayoutPtr layout(std::int64_t id);
     std::int64_t layout_id(const Layout& layout);
 
 private:
+    /// Describes what is new in `_tables` and `_columns`, and returns the SQL that makes it.
+    std::string enter(const TableDefinition& definition);
+
     Database& database_;
     std::int64_t version_ = -1;
     std::string view_condition_;

@@ -51,7 +51,9 @@ std::shared_ptr<Database> open_store(const std::string& path) {
         throw Failure(fmt::format("{}: {}", path, std::strerror(errno)));
     if (!Store::is_store(path))
         throw Failure(fmt::format("{}: not an rdmascope store", path));
-    return std::make_shared<Database>(path);
+    auto database = std::make_shared<Database>(path);
+    database->schema().check_format();
+    return database;
 }
 
 } // namespace
@@ -113,7 +115,6 @@ bool Store::is_store(const std::string& path) {
 Store::Store(const std::string& path) : Store(open_store(path)) {}
 
 Store::Store(std::shared_ptr<Database> database) : database_(std::move(database)) {
-    database_->schema().check_format();
     database_->schema().refresh();
 }
 

@@ -129,8 +129,10 @@ StoreWriter::StoreWriter(const std::string& path) : state_(std::make_unique<Stat
         database->schema().create();
     }
     database->schema().refresh();
+    std::vector<TableDefinition> definitions;
     for (const Table* table : all_tables())
-        database->schema().ensure(neutral_table(*table));
+        definitions.push_back(neutral_table(*table));
+    database->schema().ensure_all(definitions);
     database->execute("COMMIT");
     state_->store.emplace(database);
 }

@@ -33,7 +33,8 @@ def best_of_both(guest: Guest) -> tuple[float, float]:
 def measure(bench: Bench) -> None:
     shell.install(*shell.HOST_PACKAGES["amd64"])
     os.environ["RDMASCOPE"] = str(bench.rdmascope)
-    with boot_with_program(soft_roce_system(debian.current_kernel(), bench.scratch / "root"), bench.scratch) as guest:
+    system = soft_roce_system(debian.current_kernel(), bench.scratch / "root")
+    with boot_with_program(system, bench.scratch, cpus=2) as guest:
         bring_up(guest)
         Workload(guest, seed=3).do(f"idle {QPS}")
         cold_rdma, cold_capture = best_of_both(guest)

@@ -1,5 +1,6 @@
 #include "import.h"
 #include "model/bare_record.h"
+#include "model/collector.h"
 #include "model/columns.h"
 #include "model/completion.h"
 #include "model/device.h"
@@ -8,12 +9,10 @@
 #include "model/resource.h"
 #include "rdma/raw_context.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 #include <fmt/format.h>
 
 using namespace rdmascope;
-using namespace rdmascope::testing;
 
 namespace {
 

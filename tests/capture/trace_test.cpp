@@ -1,13 +1,12 @@
 #include "import.h"
+#include "model/collector.h"
 #include "model/finding.h"
 #include "model/log.h"
 #include "model/packet.h"
 #include "model/queue_pair.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 using namespace rdmascope;
-using namespace rdmascope::testing;
 
 namespace {
 

@@ -1,11 +1,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/value.h"
+#include "model/collector.h"
 #include "model/completion.h"
 #include "model/merger.h"
 #include "model/queue_pair.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 #include <random>
 
@@ -54,7 +54,7 @@ TEST_CASE("numbers, addresses and times have one spelling") {
 }
 
 TEST_CASE("sources merge into one row for each object") {
-    testing::Collector rows;
+    Collector rows;
     Merger merger(rows);
     const auto add = [&](std::uint64_t qpn, Number port, Text state) {
         QueuePair qp;

@@ -3,7 +3,7 @@
 import re
 import struct
 
-from harness import adapters, adapters_kdump, debian
+from harness import adapters, adapters_kdump, debian, shell
 from harness.checks import LabTest, rdmascope, read_json, slow
 
 # The first fields of what Linux 6.1 gives `rdma -r` for an hns QP.
@@ -42,6 +42,21 @@ class StandInAdapters(LabTest):
             (qp,) = self.store.select("qps", device=srq["dev"], qpn=srq["qpn"])
             found = self.store.select("work_requests", "seq", device=srq["dev"], srqn=qp["srqn"], state="outstanding")
             self.assertEqual(srq["outstanding_recvs"], [request["wr_id"] for request in found])
+
+    def test_outstanding_writes_become_packets_with_their_address_and_key(self):
+        fields = [f"-einfiniband.reth.{name}" for name in ("va", "r_key", "dmalen")]
+        for family, truth in self.truths.items():
+            with self.subTest(family):
+                sends = [send for qp in truth["qps"] for send in qp.get("sends", []) if "RDMA" in send["opcode"]]
+                expected = {(int(send["remote_addr"], 16), send["rkey"], send["length"]) for send in sends}
+                self.assertTrue(expected)
+                found = set()
+                for device in {qp["dev"] for qp in truth["qps"]}:
+                    capture = self.scratch() / "rebuilt.pcapng"
+                    rdmascope("export", self.store.path, "--device", device, "--frames", "rebuilt", "-o", capture)
+                    lines = shell.run("tshark", "-r", capture, "-Yinfiniband.reth", "-Tfields", *fields).splitlines()
+                    found |= {tuple(int(value, 0) for value in line.split()) for line in lines}
+                self.assertLessEqual(expected, found)
 
     def test_pending_events(self):
         for eq in self.each("eqs"):

@@ -8,7 +8,8 @@
 namespace rdmascope {
 
 void check_ends_disagree(Inspection& inspection) {
-    for (const QpEnd& qp : inspection.index().qps()) {
+    const char* names_peer = "dgid IS NOT NULL OR dlid > 0 OR qpn IN (SELECT qpn FROM cm_ids WHERE snapshot = ?1)";
+    for (const QpEnd& qp : inspection.index().qps_if_any(names_peer)) {
         const auto found = qp.is_receiving() ? inspection.joins().peer_of(qp) : std::nullopt;
         const QpEnd* peer = found ? found->qp : nullptr;
         if (peer == nullptr || !peer->is_receiving() || inspection.failures().of(qp) != nullptr)

@@ -11,7 +11,7 @@ void check_no_progress(Inspection& inspection) {
     constexpr double longer_than_usual_retries = 30;
     const bool is_long =
         inspection.hosts().seconds_between(earlier->snapshot(), inspection.snapshot()) >= longer_than_usual_retries;
-    for (const QpEnd& qp : inspection.index().qps()) {
+    for (const QpEnd& qp : inspection.index().qps_if_any("sq_outstanding > 0")) {
         if (!qp.is_sending() || inspection.failures().of(qp) != nullptr ||
             send_progress(inspection, qp) != SendProgress::none)
             continue;

@@ -51,7 +51,7 @@ void check_qp_in_error(Inspection& inspection) {
         add_reason(inspection, events, error.qp, report);
         inspection.report(std::move(report));
     }
-    for (const QpEnd& qp : inspection.index().qps()) {
+    for (const QpEnd& qp : inspection.index().qps_if_any("state IN ('ERR', 'SQE')")) {
         if (!qp.is_in_error() || inspection.failures().of(qp) != nullptr)
             continue;
         Report report{.about = subject_of(qp),

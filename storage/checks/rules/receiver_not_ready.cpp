@@ -46,7 +46,7 @@ void check_sender(Inspection& inspection, const QpEnd& qp) {
 } // namespace
 
 void check_receiver_not_ready(Inspection& inspection) {
-    for (const QpEnd& qp : inspection.index().qps())
+    for (const QpEnd& qp : inspection.index().qps_if_any("sq_outstanding > 0"))
         if (qp.type == "RC" && qp.is_sending() && inspection.failures().of(qp) == nullptr)
             check_sender(inspection, qp);
 }

@@ -7,7 +7,7 @@
 namespace rdmascope {
 
 void check_send_queue_full(Inspection& inspection) {
-    for (const QpEnd& qp : inspection.index().qps()) {
+    for (const QpEnd& qp : inspection.index().qps_if_any("sq_outstanding > 0")) {
         if (!qp.is_sending() || qp.sq_depth.value_or(0) == 0 || qp.sq_outstanding < qp.sq_depth)
             continue;
         const auto requests = inspection.index().outstanding_sends(qp);

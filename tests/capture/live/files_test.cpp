@@ -5,9 +5,9 @@
 #include "live/kallsyms.h"
 #include "live/kernel_log.h"
 #include "live/sysfs.h"
+#include "model/collector.h"
 #include "model/log.h"
 #include "support/catch.h"
-#include "support/collector.h"
 #include "support/scratch.h"
 
 #include <filesystem>
@@ -59,7 +59,7 @@ TEST_CASE("sysfs gives an InfiniBand adapter's PCI link, port, addresses and cou
 
     CaptureOptions options;
     options.root = root.path();
-    testing::Collector rows;
+    Collector rows;
     live::read_sysfs_ports("ibp59s0", options, rows);
     const Port first = rows.all<Port>().at(0);
     CHECK(first.state == "ACTIVE");
@@ -83,7 +83,7 @@ TEST_CASE("of sif's debugfs only the named files are read, and raw QPs only if t
     CaptureOptions options;
     options.root = root.path();
     options.no_firmware = GENERATE(false, true);
-    testing::Collector rows;
+    Collector rows;
     live::read_debugfs(device, options, true, rows);
     std::string names;
     for (const DriverFile& file : rows.all<DriverFile>())
@@ -92,7 +92,7 @@ TEST_CASE("of sif's debugfs only the named files are read, and raw QPs only if t
 }
 
 TEST_CASE("records of /dev/kmsg lose their escapes and their dictionaries") {
-    testing::Collector rows;
+    Collector rows;
     live::read_kmsg_records("14,339,5140900,-,caller=T1;a;b \\x5c \\x1b\n SUBSYSTEM=pci\n3,340,6000001,-;next\n", rows);
     const std::vector<LogLine> lines = rows.all<LogLine>();
     REQUIRE(lines.size() == 2);

@@ -1,10 +1,10 @@
 // What a real kernel seldom does on demand. Its ordinary answers are tested in the lab.
 
 #include "live/netlink.h"
+#include "model/collector.h"
 #include "model/finding.h"
 #include "model/queue_pair.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 #include <cerrno>
 #include <deque>
@@ -87,7 +87,7 @@ Seen read(ScriptedKernel& kernel, const CaptureOptions& options = {}) {
     HostDevice device{{}, 0};
     device.row.device = "mlx5_0";
     device.row.driver = "mlx5";
-    testing::Collector rows;
+    Collector rows;
     read_netlink(kernel, device, options, rows);
     Seen seen;
     for (const QueuePair& qp : rows.all<QueuePair>())
@@ -113,6 +113,14 @@ TEST_CASE("a netlink reply is gathered over datagrams, past answers to earlier r
     CHECK(reply.messages == std::vector{word(1), word(2)});
     CHECK(reply.interrupted);
     CHECK(reply.error == EIO);
+}
+
+TEST_CASE("a netlink message that claims to be longer than its datagram is not read") {
+    Reply reply;
+    Buffer datagram = message(5130, NLM_F_MULTI, 7, word(1));
+    std::ranges::copy(word(0x8c518000), datagram.begin());
+    CHECK_FALSE(take_datagram(datagram, 7, reply));
+    CHECK(reply.messages.empty());
 }
 
 TEST_CASE("a QP that a dump skipped, because an earlier one went, is found by a second dump") {

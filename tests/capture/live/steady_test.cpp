@@ -1,9 +1,9 @@
 #include "live/steady.h"
+#include "model/collector.h"
 #include "model/completion.h"
 #include "model/finding.h"
 #include "model/ring.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 using namespace rdmascope;
 
@@ -30,7 +30,7 @@ void add_cq(Sink& sink, std::uint64_t cqn, std::uint64_t producer, std::uint64_t
 }
 
 /// `walk` gets the number of the pass, from 1. Returns how many there were.
-int read(testing::Collector& rows, const std::function<void(Sink&, int)>& walk) {
+int read(Collector& rows, const std::function<void(Sink&, int)>& walk) {
     int passes = 0;
     live::read_steadily([&](Sink& sink) { walk(sink, ++passes); }, rows);
     return passes;
@@ -39,14 +39,14 @@ int read(testing::Collector& rows, const std::function<void(Sink&, int)>& walk) 
 } // namespace
 
 TEST_CASE("a ring that holds still is read twice and kept once") {
-    testing::Collector rows;
+    Collector rows;
     CHECK(read(rows, [](Sink& sink, int) { add_cq(sink, 1, 5); }) == 2);
     CHECK(rows.all<Completion>().size() == 1);
     CHECK(rows.all<Ring>().at(0).state == "read");
 }
 
 TEST_CASE("a ring that comes to rest is kept as it rests, with its queue's row of the same pass") {
-    testing::Collector rows;
+    Collector rows;
     read(rows, [](Sink& sink, int pass) { add_cq(sink, 1, pass == 1 ? 5 : 6); });
     CHECK(rows.all<Ring>().at(0).state == "read");
     CHECK(rows.all<Ring>().at(0).producer == 6U);
@@ -54,7 +54,7 @@ TEST_CASE("a ring that comes to rest is kept as it rests, with its queue's row o
 }
 
 TEST_CASE("only the ring that keeps moving is unstable, even if its cursors come round to the same place") {
-    testing::Collector rows;
+    Collector rows;
     const int passes = read(rows, [](Sink& sink, int pass) {
         add_cq(sink, 1, 5, static_cast<std::uint64_t>(pass));
         add_cq(sink, 2, 5);
@@ -66,7 +66,7 @@ TEST_CASE("only the ring that keeps moving is unstable, even if its cursors come
 }
 
 TEST_CASE("what was freed during a pass leaves neither rows nor problems") {
-    testing::Collector rows;
+    Collector rows;
     read(rows, [](Sink& sink, int pass) {
         sink.problem(ProblemKind::malformed, "CQ 3", "lasting damage");
         if (pass == 1) {

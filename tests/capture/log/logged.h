@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 #include "import.h"
+#include "model/collector.h"
 #include "model/columns.h"
 #include "model/completion.h"
 #include "model/finding.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 #include <sstream>
 

@@ -3,9 +3,9 @@
 
 #include "family.h"
 #include "layout/catalog.h"
+#include "model/collector.h"
 #include "model/ring.h"
 #include "support/catch.h"
-#include "support/collector.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "support/collector.h"
+#include "model/collector.h"
 
 #include "model/columns.h"
 
-namespace rdmascope::testing {
+namespace rdmascope {
 
 void Collector::add(const Row& row) {
     fill_gaps(*rows_.emplace_back(row.table().make()), row);
 }
 
-} // namespace rdmascope::testing
+} // namespace rdmascope

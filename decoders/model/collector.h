@@ -1,9 +1,9 @@
 #pragma once
-// A sink that keeps its rows, for tests of capture.
+// A sink that keeps its rows.
 
 #include "model/sink.h"
 
-namespace rdmascope::testing {
+namespace rdmascope {
 
 class Collector : public Sink {
 public:
@@ -26,4 +26,4 @@ private:
     std::vector<std::unique_ptr<Row>> rows_;
 };
 
-} // namespace rdmascope::testing
+} // namespace rdmascope
