@@ -39,6 +39,9 @@ std::vector<Pattern> prefix_patterns() {
         R"(\({label:[\w.:]*[ ]?pid[=]\d+[^()]*}\))",
         R"({label:[\w.-]+}\s+\|(\s|$))",
         R"({label:\d{1,6}}:(\s|$))",
+        // grep, with the file's name or the line's number.
+        R"({label:[\w./-]*?(\.(log|out|err|txt)|messages|syslog|dmesg)(\.\d+)?}[:-])",
+        R"({number:[1-9]\d*}[:-])",
         R"({node:[a-z][a-z\d.-]*\d[a-z\d.-]*}:(\s|$))",
     };
     std::vector<Pattern> patterns;
@@ -109,6 +112,8 @@ void read_prefixes(Line& line) {
                 place.host = text;
             else if (name == "process")
                 place.process = text;
+            else if (name == "number")
+                line.is_numbered = true;
             else if (name == "level")
                 place.level = text[0] - '0';
             else if (name == "label")

@@ -27,6 +27,7 @@ struct Line {
     std::size_t width = 0;   ///< As it arrived.
     bool near_cue = false;
     bool is_piece = false;
+    bool is_numbered = false; ///< By `grep -n`, so it is no continuation of another.
 
     std::string_view message_text() const { return std::string_view(text).substr(message); }
 };

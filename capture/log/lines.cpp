@@ -61,7 +61,8 @@ const Line* Lines::continuation(const Line& first, std::size_t index) {
     if (index == ahead_.size() && !(scanner_.next_may_continue() && fetch(true)))
         return nullptr;
     const Line& line = ahead_[index];
-    const bool starts_afresh = line.place.time || line.place.host || (line.place.label && first.place.label);
+    const bool starts_afresh = line.place.time || line.place.host || (line.place.label && first.place.label) ||
+                               (line.is_numbered && first.is_numbered);
     return line.is_piece || !(starts_afresh || line.text.empty()) ? &line : nullptr;
 }
 

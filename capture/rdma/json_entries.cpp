@@ -17,6 +17,8 @@ bool JsonEntries::add_line(std::string_view line, std::uint64_t number) {
     static const RE2 between_objects(R"(^[\[\]},\s]*($|\{\s*($|")|"drv_))", RE2::Latin1);
     static const RE2 behind_prefix(R"re(^.*?(\{\s*"if(?:index|name)"))re", RE2::Latin1);
     line_ = number;
+    if (!in_string_)
+        remove_prefixes(line);
     if (objects_open_ > 0 && RE2::PartialMatch(line, new_listing))
         finish();
     if (objects_open_ == 0 && !RE2::PartialMatch(line, between_objects)) {
@@ -28,6 +30,17 @@ bool JsonEntries::add_line(std::string_view line, std::uint64_t number) {
     for (const char letter : line)
         in_string_ ? add_string_letter(letter) : add_letter(letter);
     return !line.empty();
+}
+
+/// Such as pdsh puts before each line. An object that another host's line interrupts ends there.
+void JsonEntries::remove_prefixes(std::string_view& line) {
+    constexpr std::size_t longest_prefixes = 256;
+    logs::Line start{{}, std::string(line.substr(0, longest_prefixes))};
+    logs::read_prefixes(start);
+    line.remove_prefix(start.message);
+    if (!logs::may_be_same_writer(writer_, start.place))
+        finish();
+    writer_ = start.place;
 }
 
 void JsonEntries::finish() {

@@ -2,6 +2,7 @@
 // Entries out of `rdma -j` and `devlink -j`. No JSON library will do: some releases print unbalanced braces, objects
 // without a key and bare hex, and what comes before a cut is still worth having.
 
+#include "log/line.h"
 #include "rdma/entry.h"
 
 namespace rdmascope::rdma {
@@ -15,6 +16,7 @@ public:
     void finish();
 
 private:
+    void remove_prefixes(std::string_view& line);
     void add_letter(char letter);
     void add_string_letter(char letter);
     void add_punctuation(char letter);
@@ -23,6 +25,7 @@ private:
     void flush();
 
     EntryVisitor visit_;
+    logs::Place writer_;
     Entry entry_;
     std::uint64_t line_ = 0;
     std::size_t objects_open_ = 0;

@@ -219,3 +219,11 @@ TEST_CASE("a last word that may be a remark or the end of a name gives no name")
     CHECK_FALSE(imported.only<CompletionQueue>().comm);
     CHECK(imported.complains_of("cut short"));
 }
+
+TEST_CASE("pretty JSON is read behind prefixes, and two hosts' lines do not make one object") {
+    const std::string start = "n1: [ {\nn1:   \"ifname\": \"hns_0\",\nn1:   \"lqpn\": 17,\n";
+    CHECK(Imported(start + "n1:   \"state\": \"RTS\"\nn1: } ]\n").only<QueuePair>().state == "RTS");
+    const Imported mixed(start + "n2:   \"state\": \"ERR\"\nn1: } ]\n");
+    CHECK_FALSE(mixed.only<QueuePair>().state);
+    CHECK(mixed.complains_of("cut short"));
+}
