@@ -2,6 +2,7 @@
 
 #include "hns/requests.h"
 #include "layout/catalog.h"
+#include "model/event_kind.h"
 #include "model/verbs.h"
 
 #include <algorithm>
@@ -10,13 +11,6 @@
 namespace rdmascope::hns {
 namespace {
 
-struct EventKind {
-    std::string_view name;
-    const char* severity;
-    const char* object_kind;
-};
-
-/// Other events are `info`, and name no object.
 constexpr std::array<EventKind, 17> event_kinds{{
     {"PATH_MIG", "info", "qp"},
     {"PATH_MIG_FAILED", "error", "qp"},
@@ -31,8 +25,8 @@ constexpr std::array<EventKind, 17> event_kinds{{
     {"CQ_ACCESS_ERROR", "error", "cq"},
     {"CQ_OVERFLOW", "error", "cq"},
     {"CQ_ID_INVALID", "error", "cq"},
-    {"DB_OVERFLOW", "warning", nullptr},
-    {"FLR", "warning", nullptr},
+    {"DB_OVERFLOW", "warning"},
+    {"FLR", "warning"},
     {"XRCD_VIOLATION", "error", "qp"},
     {"INVALID_XRCETH", "error", "qp"},
 }};
@@ -89,21 +83,7 @@ Completion completion(const Record& cqe) {
 }
 
 Event event_of_type(std::uint64_t type) {
-    Event row;
-    row.family = "hns";
-    row.state = entry_state::logged;
-    row.type = type;
-    for (const Enumerator& known : layout_named("hns_roce_aeqe")->find("event_type")->names->values)
-        if (known.value == type)
-            row.name = known.name;
-    if (const auto* kind = std::ranges::find(event_kinds, row.name.value_or(""), &EventKind::name);
-        kind != event_kinds.end()) {
-        row.severity = kind->severity;
-        row.object_kind = kind->object_kind != nullptr ? Text(kind->object_kind) : std::nullopt;
-    } else if (row.name) {
-        row.severity = "info";
-    }
-    return row;
+    return named_event("hns", type, *layout_named("hns_roce_aeqe")->find("event_type")->names, event_kinds);
 }
 
 Event event(const Record& eqe) {

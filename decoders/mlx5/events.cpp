@@ -1,6 +1,7 @@
 #include "mlx5/events.h"
 
 #include "layout/catalog.h"
+#include "model/event_kind.h"
 
 #include <algorithm>
 #include <array>
@@ -8,16 +9,8 @@
 namespace rdmascope::mlx5 {
 namespace {
 
-struct EventKind {
-    std::string_view name;
-    const char* severity;
-    const char* object_kind = nullptr;
-    const char* object_field = nullptr;
-};
-
 constexpr const char* queue_number = "data.qp_srq.qp_srq_n";
 
-/// Other events are `info`, and name no object.
 constexpr std::array<EventKind, 19> kinds{{
     {"COMP", "info", "cq", "data.comp.cqn"},
     {"PATH_MIG", "info", "qp", queue_number},
@@ -40,11 +33,6 @@ constexpr std::array<EventKind, 19> kinds{{
     {"FPGA_ERROR", "error"},
 }};
 
-const EventKind* kind_of(const Event& row) {
-    const auto* found = std::ranges::find(kinds, row.name.value_or(""), &EventKind::name);
-    return found != kinds.end() ? found : nullptr;
-}
-
 constexpr std::size_t owner_byte = 63;
 
 constexpr ring::OwnerRule owner_rule{false, [](Bytes slot) { return (slice(slot, owner_byte, 1)[0] & 1U) != 0; },
@@ -59,27 +47,14 @@ Event event_in(Bytes slot) {
 } // namespace
 
 Event event_of_type(std::uint64_t type) {
-    Event row;
-    row.family = "mlx5";
-    row.state = entry_state::logged;
-    row.type = type;
-    for (const Enumerator& known : layout_named("mlx5_eqe")->find("type")->names->values)
-        if (known.value == type)
-            row.name = known.name;
-    if (const EventKind* kind = kind_of(row)) {
-        row.severity = kind->severity;
-        row.object_kind = kind->object_kind != nullptr ? Text(kind->object_kind) : std::nullopt;
-    } else if (row.name) {
-        row.severity = "info";
-    }
-    return row;
+    return named_event("mlx5", type, *layout_named("mlx5_eqe")->find("type")->names, kinds);
 }
 
 Event event(const Record& eqe) {
     Event row = event_of_type(eqe["type"]);
     row.records = {eqe};
     row.subtype = eqe["sub_type"];
-    if (const EventKind* kind = kind_of(row); kind != nullptr && kind->object_field != nullptr)
+    if (const EventKind* kind = kind_of(row, kinds); kind != nullptr && kind->object_field != nullptr)
         row.object = eqe[kind->object_field] % (1U << 24U);
     if (row.name == "CQ_ERROR") {
         row.subtype = eqe["data.cq_err.syndrome"];
