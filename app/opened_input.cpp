@@ -21,8 +21,11 @@ std::pair<std::string, Number> split_snapshot_number(const std::string& argument
 
 } // namespace
 
-OpenedInput::OpenedInput(const std::string& argument, const ImportOptions& options) {
-    const auto [path, number] = split_snapshot_number(argument);
+OpenedInput::OpenedInput(const std::string& argument, const ImportOptions& options, Number picked) {
+    const auto [path, suffix] = split_snapshot_number(argument);
+    if (suffix && picked && suffix != picked)
+        throw Failure(fmt::format("{} names another snapshot than {}", argument, *picked));
+    const Number number = suffix ? suffix : picked;
     if (Store::is_store(path)) {
         store_.emplace(path);
     } else {

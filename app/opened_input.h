@@ -9,7 +9,8 @@ namespace rdmascope {
 class OpenedInput {
 public:
     /// Warns of a fresh import's problems on standard error.
-    OpenedInput(const std::string& argument, const ImportOptions& options);
+    /// `picked` stands for `#N`.
+    OpenedInput(const std::string& argument, const ImportOptions& options, Number picked = {});
 
     const Store& store() const { return *store_; }
     /// The snapshot that `#N` picked, or all of them.

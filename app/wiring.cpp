@@ -58,7 +58,7 @@ SnapshotId copy_snapshot(StoreWriter& writer, const Progress& progress, const St
 bool has_rdma_content(const Store& store, SnapshotId snapshot) {
     const std::vector<TableInfo> tables = store.tables();
     return std::any_of(tables.begin(), tables.end(), [&](const TableInfo& table) {
-        return table.name != "log_lines" && store.count(snapshot, table.name) > 0;
+        return table.name != "log_lines" && table.name != "problems" && store.count(snapshot, table.name) > 0;
     });
 }
 
@@ -77,7 +77,7 @@ void warn_of_problems(const Store& store, SnapshotId snapshot) {
     }
     if (left > 0)
         warn(fmt::format("{} more problems; `rdmascope list INPUT problems` shows them all", left));
-    if (!has_rdma_content(store, snapshot))
+    if (shown == 0 && !has_rdma_content(store, snapshot))
         warn(fmt::format("{}: found nothing about RDMA in it", snapshot_info(store, snapshot).source));
 }
 

@@ -18,10 +18,26 @@ const Importer* choose_importer(Input& input, const ImportOptions& options) {
     return nullptr;
 }
 
+/// Hands a dump's rows to a Merger.
+class OverridingSink : public Sink {
+public:
+    explicit OverridingSink(Merger& merger) : merger_(merger) {}
+
+    SnapshotInfo& snapshot() override { return merger_.snapshot(); }
+    void add(const Row& row) override { merger_.add_overriding(row); }
+    void progress(std::string_view stage, std::uint64_t done, std::uint64_t total) override {
+        merger_.progress(stage, done, total);
+    }
+
+private:
+    Merger& merger_;
+};
+
 /// One snapshot's worth of inputs.
 class Import {
 public:
-    Import(const ImportOptions& options, Sink& sink) : options_(options), sink_(sink), merger_(sink) {}
+    Import(const ImportOptions& options, Sink& sink)
+        : options_(options), sink_(sink), merger_(sink, Merger::Sources::files) {}
 
     void run(const std::string& name, const std::function<void(const InputVisitor&)>& each) {
         sink_.snapshot().source = name;
@@ -42,26 +58,45 @@ public:
 
 private:
     void read(Input& input, bool is_member) {
+        if (input.head().empty() && !is_member)
+            return sink_.problem(ProblemKind::missing, input.name(), "it is empty");
         const Importer* importer = choose_importer(input, options_);
         if (importer == nullptr) {
             // Folders and archives hold much else.
-            if (is_member || input.head().empty())
+            if (is_member)
                 return;
             throw UnknownInput(input.name() + ": " +
                                (as_text(input.head()).starts_with("SQLite format 3")
-                                    ? "this is a database. To join stores, use `rdmascope merge`."
+                                    ? "this is a database. A store must be a plain file, so unpack a compressed one; "
+                                      "to join stores, use `rdmascope merge`."
                                     : "not a crash dump, packet capture, trace or text. "
                                       "For raw structs, use `rdmascope decode --type T --binary`."));
         }
         sink_.snapshot().kind = is_member ? "folder" : importer->name;
-        // A lone dump tells of each object once, and can hold too many of them to keep back.
-        const bool needs_merging = is_member || std::string_view(importer->name) != "dump";
-        importer->import(input, options_, needs_merging ? merger_ : sink_);
+        if (std::string_view(importer->name) != "dump")
+            importer->import(input, options_, merger_);
+        else if (is_member)
+            read_dump_among_others(*importer, input);
+        else // A lone dump tells of each object once, and can hold too many of them to keep back.
+            importer->import(input, options_, sink_);
+    }
+
+    /// Two dumps in one snapshot would pass for one host, with faults that neither has.
+    void read_dump_among_others(const Importer& importer, Input& input) {
+        if (dump_read_)
+            throw Error(ProblemKind::unsupported,
+                        fmt::format("not read, since a snapshot holds one dump and {} came first. "
+                                    "`rdmascope batch` makes a snapshot of each dump in an unpacked folder.",
+                                    *dump_read_));
+        OverridingSink overriding(merger_);
+        importer.import(input, options_, overriding);
+        dump_read_ = input.name();
     }
 
     const ImportOptions& options_;
     Sink& sink_;
     Merger merger_;
+    Text dump_read_;
 };
 
 } // namespace

@@ -36,8 +36,14 @@ public:
             join(snapshot, {finding.severity.value_or(""), finding.rule.value_or(""), finding.summary.value_or("")});
         };
         store_.each<Finding>(snapshot.id, add_finding, "severity != 'info'");
-        if (!has_fault)
-            join(snapshot, {"none", has_rdma_content(store_, snapshot.id) ? "no-fault-found" : "no-rdma"});
+        if (has_fault)
+            return;
+        if (has_rdma_content(store_, snapshot.id))
+            join(snapshot, {"none", "no-fault-found"});
+        else if (Query why = store_.query("SELECT message FROM problems WHERE snapshot = ?", {snapshot.id}); why.next())
+            join(snapshot, {"none", "cannot-tell", to_text(why[0])}, to_text(why[0]));
+        else
+            join(snapshot, {"none", "no-rdma"});
     }
 
     std::vector<FaultGroup> groups() && {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <filesystem>
 #include <set>
 #include <sys/stat.h>
@@ -28,7 +29,9 @@ public:
 
     Found find() && {
         struct stat status {};
-        if (stat(root_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode))
+        if (stat(root_.c_str(), &status) != 0)
+            throw Failure(fmt::format("{}: {}", root_.string(), std::strerror(errno)));
+        if (!S_ISDIR(status.st_mode))
             throw Failure(fmt::format("{}: not a folder. For single files, use `rdmascope import`.", root_.string()));
         visit_folder(root_);
         return std::move(found_);

@@ -68,6 +68,10 @@ private:
             const auto snapshot = earlier.find(input.fingerprint);
             return snapshot != earlier.end() && snapshot->second.kind != batch::failed_kind;
         });
+        std::map<std::string, SnapshotId> failed_by_path;
+        for (const auto& [fingerprint, snapshot] : earlier)
+            if (snapshot.kind == batch::failed_kind)
+                failed_by_path[snapshot.source] = snapshot.id;
         const std::size_t total = inputs.size();
         const batch::Limits limits{std::max<std::uint64_t>(jobs_.value_or(batch::usable_cores()), 1),
                                    seconds_.value_or(default_seconds), megabytes_.value_or(default_megabytes)};
@@ -78,6 +82,8 @@ private:
         for (progress({}, 0, 0); const std::optional<Decoded> decoded = workers.next(); ++done, progress({}, 0, 0)) {
             if (const auto failed = earlier.find(decoded->input.fingerprint); failed != earlier.end())
                 writer.remove_snapshot(failed->second.id);
+            else if (const auto mended = failed_by_path.find(decoded->input.path); mended != failed_by_path.end())
+                writer.remove_snapshot(mended->second);
             if (decoded->outcome == Decoded::Outcome::stored)
                 copy_snapshot(writer, progress, Store(decoded->store), 1);
             else if (decoded->outcome == Decoded::Outcome::failed)

@@ -26,6 +26,16 @@ public:
         for (const Snapshot& snapshot : input.store().snapshots())
             if (std::ranges::count(input.snapshots(), snapshot.id) > 0)
                 check(input.store(), snapshot, input.snapshots().size() > 1);
+        const auto partial = std::ranges::count_if(
+            input.snapshots(), [&](SnapshotId snapshot) { return input.store().count(snapshot, "problems") > 0; });
+        const auto has_content = [&](SnapshotId snapshot) { return has_rdma_content(input.store(), snapshot); };
+        if (partial > 0 && std::ranges::none_of(input.snapshots(), has_content))
+            throw Failure(fmt::format("cannot tell: nothing about RDMA could be read of {0}. "
+                                      "`rdmascope list {0} problems` says why.",
+                                      input_));
+        if (partial > 0)
+            warn(fmt::format("{} could not be read in full, so findings may be missing",
+                             input.snapshots().size() > 1 ? count_of(partial, "snapshot") : input_));
         if (!json_)
             print_line(fmt::format("{}, {}, {}{}", count_of(counts_["error"], "error"),
                                    count_of(counts_["warning"], "warning"), count_of(counts_["info"], "note"),

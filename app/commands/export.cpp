@@ -43,7 +43,7 @@ public:
         settle_format();
         settle_selection();
         check_arguments();
-        const OpenedInput input(snapshot_ ? fmt::format("{}#{}", input_, *snapshot_) : input_, import_options_);
+        const OpenedInput input(input_, import_options_, snapshot_);
         if (format_ == "rdmascope") {
             StoreWriter copy(output_);
             const std::size_t count = copy_redacted(input.store(), input.snapshots(), copy).size();

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/condition.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "model/columns.h"
@@ -30,16 +31,20 @@ public:
             list_views(input);
         else if (view_ == "snapshots")
             print(input.store().query(fmt::format("SELECT {} FROM snapshots WHERE id {} AND {}",
-                                                  columns_.empty() ? "*" : named_columns(), snapshots, condition())),
+                                                  columns_.empty() ? "*" : named_columns(), snapshots,
+                                                  condition(input.store()))),
                   {});
         else
-            list_rows(input,
-                      fmt::format("FROM {} WHERE snapshot {} AND {}", quoted_name(view_), snapshots, condition()));
+            list_rows(input, fmt::format("FROM {} WHERE snapshot {} AND {}", quoted_name(view_), snapshots,
+                                         condition(input.store())));
         return exit_status::done;
     }
 
 private:
-    std::string condition() const { return where_.empty() ? "1" : "(" + where_ + ")"; }
+    std::string condition(const Store& store) const {
+        return where_.empty() ? "1"
+                              : "(" + with_stored_literals(where_, store.table(view_).value_or(TableInfo())) + ")";
+    }
 
     std::string named_columns() const {
         std::vector<std::string> names;

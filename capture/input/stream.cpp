@@ -257,8 +257,16 @@ void visit_file(const std::string& path, bool is_member, const InputVisitor& vis
                                       static_cast<std::uint64_t>(status.st_size), is_plain ? path : "", is_member);
 }
 
+bool leads_out_of(const fs::path& root, const fs::path& link) {
+    std::error_code error;
+    const fs::path target = fs::canonical(link, error);
+    const fs::path inside = fs::canonical(root, error);
+    return (fs::is_regular_file(target, error) || fs::is_directory(target, error)) &&
+           std::ranges::mismatch(inside, target).in1 != inside.end();
+}
+
 /// Links are not followed: a sos report has one to each of its main files, which would then be read twice.
-void visit_folder(const fs::path& folder, const InputVisitor& visitor) {
+void visit_folder(const fs::path& root, const fs::path& folder, const InputVisitor& visitor) {
     std::error_code error;
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
     if (error)
@@ -268,9 +276,11 @@ void visit_folder(const fs::path& folder, const InputVisitor& visitor) {
         const fs::file_status status = entry.symlink_status(error);
         try {
             if (fs::is_directory(status))
-                visit_folder(entry.path(), visitor);
+                visit_folder(root, entry.path(), visitor);
             else if (fs::is_regular_file(status))
                 visit_file(entry.path(), true, visitor);
+            else if (fs::is_symlink(status) && leads_out_of(root, entry.path()))
+                throw Error(ProblemKind::unsupported, "a link out of the folder is not followed; name it as an input");
         } catch (const Error& damage) {
             visitor.damaged(entry.path(), damage);
         }
@@ -282,7 +292,7 @@ void visit_folder(const fs::path& folder, const InputVisitor& visitor) {
 void each_input(const std::string& path, const InputVisitor& visitor) {
     std::error_code ignored;
     if (path != "-" && fs::is_directory(path, ignored))
-        visit_folder(path, visitor);
+        visit_folder(path, path, visitor);
     else
         visit_file(path, false, visitor);
 }

@@ -62,7 +62,8 @@ public:
                             "`rdma -r` runs the bytes together, so that they cannot be read back. Add -j.");
             listing_.add(entry);
             if (entry.is_cut)
-                throw Error(ProblemKind::truncated, "this entry is cut short");
+                throw Error(ProblemKind::truncated,
+                            "this entry is cut short, or far longer than any that `rdma` prints");
         } catch (const Error& error) {
             sink_.problem(error, fmt::format("{}:{}", origin_, entry.line), rdma::device_of(entry));
         }

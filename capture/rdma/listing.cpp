@@ -84,14 +84,6 @@ bool is_garbled_name(const Entry& entry, const std::string& comm) {
     return entry.find("srqn") && (',' + entry.find("lqpn").value_or("")).ends_with(',' + comm);
 }
 
-std::string identity_of(const Row& row) {
-    std::string identity = row.table().kind;
-    for (const Column& column : row.table().columns)
-        if ((column.roles & (role::key | role::special_qp_key)) != 0)
-            identity += ' ' + to_text(column_value(row, column));
-    return identity;
-}
-
 } // namespace
 
 Text device_of(const Entry& entry) {
@@ -120,10 +112,6 @@ void Listing::add(const Entry& entry) {
     if (const Number port = port_of(entry))
         set_attribute(*row, "port", std::to_string(*port));
 
-    std::string content;
-    for (const char* name : {"state", "rqpn", "sq-psn", "rq-psn", "pid", "lid", "node_guid"})
-        content += entry.find(name).value_or("") + ' ';
-    note_repeat(identity_of(*row) + kind->marker, content, entry);
     sink_.add(*row);
     if (entry.find("srqn"))
         add_users_of_srq(entry);
@@ -141,7 +129,6 @@ void Listing::add_counters(const Entry& entry, const std::string& prefix) {
         row.line = entry.line;
         row.device = device_of(entry);
         row.name = prefix + name;
-        note_repeat(identity_of(row), value, entry);
         sink_.add(row);
     }
 }
@@ -161,17 +148,6 @@ void Listing::add_users_of_srq(const Entry& entry) {
             row.srqn = parse_number(*entry.find("srqn"));
             sink_.add(row);
         }
-}
-
-void Listing::note_repeat(const std::string& identity, const std::string& content, const Entry& entry) {
-    const std::size_t hash = std::hash<std::string>()(content);
-    if (content_hashes_.try_emplace(identity, hash).first->second == hash || has_noted_repeat_)
-        return;
-    has_noted_repeat_ = true;
-    sink_.problem(ProblemKind::unsupported, fmt::format("{}:{}", origin_, entry.line),
-                  "an object is listed again with other values, and the first were kept. "
-                  "Import each host's and each moment's output on its own.",
-                  device_of(entry));
 }
 
 } // namespace rdmascope::rdma

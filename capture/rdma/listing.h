@@ -3,8 +3,6 @@
 
 #include "rdma/entry.h"
 
-#include <unordered_map>
-
 namespace rdmascope::rdma {
 
 class Listing {
@@ -17,12 +15,9 @@ public:
 private:
     void add_counters(const Entry& entry, const std::string& prefix);
     void add_users_of_srq(const Entry& entry);
-    void note_repeat(const std::string& identity, const std::string& content, const Entry& entry);
 
     std::string origin_;
     Sink& sink_;
-    std::unordered_map<std::string, std::size_t> content_hashes_;
-    bool has_noted_repeat_ = false;
 };
 
 /// "mlx5_0" of "mlx5_0/1".

@@ -33,18 +33,65 @@ Text identity_of(const Row& row) {
     return exists_once_per_port ? identity + '\0' + port : identity;
 }
 
+void clear(Row& row) {
+    for (const Column& column : row.table().columns)
+        set_column(row, column, {});
+    row.origin.reset();
+    row.details.clear();
+    row.records.clear();
+}
+
+/// What moves is compared only between listings: a dump or a raw context is always of another moment.
+bool contradict(const Row& row, const Row& other) {
+    constexpr std::array<std::string_view, 5> steady{"state", "dest_qpn", "pid", "lid", "node_guid"};
+    constexpr std::array<std::string_view, 3> moving{"sq_psn", "rq_psn", "value"};
+    const bool are_listings = row.line && other.line && row.records.empty() && other.records.empty();
+    return std::ranges::any_of(row.table().columns, [&](const Column& column) {
+        const std::string_view name = column.name;
+        if (std::ranges::count(steady, name) == 0 && (!are_listings || std::ranges::count(moving, name) == 0))
+            return false;
+        const Value one = column_value(row, column);
+        const Value another = column_value(other, column);
+        return !is_null(one) && !is_null(another) && one != another;
+    });
+}
+
 } // namespace
 
-void Merger::add(const Row& row) {
+Row* Merger::hold(const Row& row) {
     const Text identity = describes_objects(row.table()) ? identity_of(row) : std::nullopt;
     if (!identity) {
         next_.add(row);
-        return;
+        return nullptr;
     }
     Row*& merged = by_identity_[*identity];
     if (merged == nullptr)
-        merged = rows_.emplace_back(row.table().make()).get();
+        return merged = rows_.emplace_back(row.table().make()).get();
+    if (looks_for_contradictions_ && contradict(*merged, row)) {
+        looks_for_contradictions_ = false;
+        const Row& in_text = row.line ? row : *merged;
+        next_.problem(ProblemKind::unsupported,
+                      in_text.origin.value_or("") + (in_text.line ? ':' + std::to_string(*in_text.line) : ""),
+                      "an object is listed again with other values; a dump's were kept, or else the first. "
+                      "Import each host's and each moment's output on its own.");
+    }
+    return merged;
+}
+
+void Merger::add(const Row& row) {
+    if (Row* merged = hold(row))
+        fill_gaps(*merged, row);
+}
+
+void Merger::add_overriding(const Row& row) {
+    Row* merged = hold(row);
+    if (merged == nullptr)
+        return;
+    const std::unique_ptr<Row> earlier = row.table().make();
+    fill_gaps(*earlier, *merged);
+    clear(*merged);
     fill_gaps(*merged, row);
+    fill_gaps(*merged, *earlier);
 }
 
 const Row* Merger::find(const Row& row) const {

@@ -10,7 +10,11 @@ namespace rdmascope {
 
 class Merger : public Sink {
 public:
-    explicit Merger(Sink& next) : next_(next) {}
+    /// Files may be of any host and moment, so a contradiction between them is a problem. A live host just moves.
+    enum class Sources : std::uint8_t { live, files };
+
+    explicit Merger(Sink& next, Sources sources = Sources::live)
+        : next_(next), looks_for_contradictions_(sources == Sources::files) {}
 
     SnapshotInfo& snapshot() override { return next_.snapshot(); }
     void progress(std::string_view stage, std::uint64_t done, std::uint64_t total) override {
@@ -20,6 +24,9 @@ public:
     /// Holds back objects that have a device and an id. Ring entries, log lines and the like pass straight through.
     void add(const Row& row) override;
 
+    /// The same, but this row's values win over those held back. For kernel memory, which the rings are part of.
+    void add_overriding(const Row& row);
+
     /// What is held back so far of the object that `row` describes, if anything.
     const Row* find(const Row& row) const;
 
@@ -27,7 +34,11 @@ public:
     void flush();
 
 private:
+    /// The row that `row` is to be merged with, or none if it was handed on.
+    Row* hold(const Row& row);
+
     Sink& next_;
+    bool looks_for_contradictions_;
     std::vector<std::unique_ptr<Row>> rows_;
     std::unordered_map<std::string, Row*> by_identity_;
 };

@@ -22,6 +22,15 @@ std::string subject_text(const Finding& finding) {
     return finding.qpn || !peer ? subject : joined({subject, "with peer " + *peer}, " ");
 }
 
+/// The machine; or for a log, which may be anyone's, the very line.
+std::string witness_of(const Hosts& hosts, const Stored<Finding>& finding) {
+    const Snapshot& snapshot = hosts.info(finding.snapshot);
+    if (snapshot.kind != "log" || !finding.line)
+        return hosts.machine(finding.snapshot);
+    return fmt::format("{} {}:{} {}", snapshot.host.value_or(""), finding.origin.value_or(""), *finding.line,
+                       detail_text(finding, "time").value_or(""));
+}
+
 bool is_across_hosts(const Finding& finding) {
     return std::ranges::any_of(cluster_rules(), [&](const Rule& rule) { return finding.rule == rule.name; });
 }
@@ -84,8 +93,8 @@ std::vector<Explanation> explanations(const Store& store, const std::vector<Snap
         for (const char* detail : {"cause", "status", "vendor_err", "syndrome"})
             kind += '/' + detail_text(finding, detail).value_or("");
         const std::string subject = subject_text(finding);
-        // In a series, one fault is in every snapshot.
-        const auto key = std::hash<std::string>()(hosts.machine(finding.snapshot) + kind + subject);
+        // In a series, one fault is in every snapshot. So it is in a log that was imported again as it grew.
+        const auto key = std::hash<std::string>()(witness_of(hosts, finding) + kind + subject);
         if (snapshots.size() > 1 && first_seen.try_emplace(key, finding.snapshot).first->second != finding.snapshot)
             return;
         if (found.size() >= most_explanations && !positions.contains(kind))

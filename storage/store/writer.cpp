@@ -114,6 +114,11 @@ struct StoreWriter::State {
 };
 
 StoreWriter::StoreWriter(const std::string& path) : state_(std::make_unique<State>()) {
+    if (path == "-")
+        throw Failure("a store cannot go to standard output; give it a file name");
+    if (const std::size_t mark = path.rfind('#');
+        mark != std::string::npos && !Store::is_store(path) && Store::is_store(path.substr(0, mark)))
+        throw Failure(fmt::format("{}: a snapshot cannot be written to; leave out {}", path, path.substr(mark)));
     state_->path = path;
     state_->remove_unless_committed = create_private_file(path);
     if (!Store::is_store(path) && !is_empty_file(path))

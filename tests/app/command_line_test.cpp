@@ -101,3 +101,38 @@ TEST_CASE("export overwrites neither a file of its input nor a store") {
     CHECK_THAT(run_rdmascope({"export", store + "#1", "--view", "qps", "--format", "csv", "-o", store}).err,
                ContainsSubstring("not overwritten"));
 }
+
+TEST_CASE("neither a snapshot nor standard output is taken for a new store's name") {
+    const Scratch scratch;
+    const std::string store = store_of(scratch, "a.rdmascope", {"RTS"});
+    CHECK_THAT(run_rdmascope({"import", "-", "-o", store + "#2"}, "text\n").err, ContainsSubstring("leave out #2"));
+    CHECK(!std::filesystem::exists(store + "#2"));
+    CHECK(run_rdmascope({"import", "-", "-o", "-"}, "text\n").status == 2);
+}
+
+TEST_CASE("--where takes values as they are printed") {
+    const Scratch scratch;
+    {
+        StoreWriter writer(scratch.path("a.rdmascope"));
+        writer.add_snapshot([](Sink& sink) {
+            WorkRequest row;
+            row.wr_id = 0x90140000000000ce;
+            row.remote_addr = 0x9000;
+            row.rkey = 0x2ae;
+            row.opcode = "rkey='0x1'";
+            sink.add(row);
+        });
+        writer.commit();
+    }
+    const auto list = [&](const std::string& where) {
+        return run_rdmascope({"list", scratch.path("a.rdmascope"), "work_requests", "--json", "--where", where});
+    };
+    for (const char* where : {"wr_id=0x90140000000000CE", "wr_id = '0x90140000000000ce'", "rkey='0x2ae' and rkey=686",
+                              "remote_addr in (1, 0x009000)", "remote_addr < 0x10000", "opcode = 'rkey=''0x1'''",
+                              "remote_addr between '0x800' and 0xa000", "wr_id LIKE '%ce'"}) {
+        CAPTURE(where);
+        CHECK(!list(where).out.empty());
+    }
+    CHECK(list("remote_addr != 0x9000").out.empty());
+    CHECK_THAT(list("wr_id > 5").err, ContainsSubstring("stored as text"));
+}

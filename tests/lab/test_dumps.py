@@ -1,6 +1,7 @@
 """Dumps of Soft-RoCE guests, against what polling the queues returned afterwards."""
 
 import json
+import shutil
 
 from harness import debian, dumps, shell
 from harness.checks import LabTest, rdmascope, read_json, slow
@@ -59,6 +60,17 @@ class Linux61(LabTest):
         for form in ("rdma-json", "rdma-text"):
             with self.subTest(form):
                 self.assert_queue_pairs(self.imported(self.folder / form), self.truth, columns=())
+
+    def test_a_folder_gives_one_dump_whatever_else_it_holds(self):
+        folder = self.scratch()
+        shutil.copytree(self.folder / "rdma-json", folder / "a-listing")
+        for name in "first", "second":
+            shutil.copyfile(self.folder / "vmcore", folder / name)
+        store = self.imported(folder)
+        self.assert_queues(store, self.truth)
+        self.assertEqual([str(folder / "second")], store.values("SELECT location FROM problems"))
+        findings = "SELECT summary FROM findings ORDER BY 1"
+        self.assertEqual(self.store.values(findings), store.values(findings))
 
     def test_diff_names_the_queue_pairs_that_failed_came_and_went(self):
         before, after = (

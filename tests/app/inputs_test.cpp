@@ -1,0 +1,72 @@
+// Inputs as people really give them: several hosts in a folder, links, empty files, the same log twice.
+
+#include "support/catch.h"
+#include "support/scratch.h"
+
+#include <filesystem>
+
+using namespace rdmascope::testing;
+
+namespace {
+
+constexpr const char* failing_log = "mlx5_0:dump_cqe:262:(pid 0): dump error cqe\n"
+                                    "00000000 00000000 00000000 00000000\n"
+                                    "00000000 00000000 00000000 00000000\n"
+                                    "00000000 00000000 00000000 00000000\n"
+                                    "00000000 00008813 08000123 00055ad2\n";
+
+} // namespace
+
+TEST_CASE("two hosts' listings in one folder are not mixed silently") {
+    const Scratch scratch;
+    scratch.write("in/node1/qp.txt", "link rxe0/1 lqpn 17 state RTS comm x\n");
+    scratch.write("in/node1/again.txt", "link rxe0/1 lqpn 17 state RTS comm x\n");
+    CHECK(run_rdmascope({"list", scratch.path("in"), "qps"}).err.empty());
+    scratch.write("in/node2/qp.txt", "link rxe0/1 lqpn 17 state ERR comm x\n");
+    CHECK_THAT(run_rdmascope({"list", scratch.path("in"), "qps"}).err,
+               ContainsSubstring("node2/qp.txt:1: an object is listed again"));
+}
+
+TEST_CASE("a link out of a folder is named, and one within it is not") {
+    const Scratch scratch;
+    const std::string inside = scratch.write("in/notes", "nothing\n");
+    std::filesystem::create_symlink(inside, scratch.path("in/same"));
+    std::filesystem::create_symlink("nowhere", scratch.path("in/dangling"));
+    std::filesystem::create_symlink(scratch.write("inside-not/log", failing_log), scratch.path("in/out"));
+    CHECK(run_rdmascope(
+              {"query", scratch.path("in"), "SELECT count(*) n, location LIKE '%/out' is_out FROM problems", "--json"})
+              .out == "{\"n\": 1, \"is_out\": 1}\n");
+}
+
+TEST_CASE("what could not be read does not pass for healthy") {
+    const Scratch scratch;
+    const std::string empty = scratch.write("in/vmcore-incomplete", "");
+    CHECK_THAT(run_rdmascope({"explain", empty}).out, ContainsSubstring("Cannot tell"));
+    CHECK_THAT(run_rdmascope({"batch", scratch.path("in"), "-o", scratch.path("all.rdmascope")}).out,
+               ContainsSubstring("cannot-tell: 1 input\n  it is empty"));
+    CHECK(run_rdmascope({"check", scratch.path("all.rdmascope")}).status == 2);
+    CHECK(run_rdmascope({"check", "-"}, "no RDMA here\n").status == 0);
+}
+
+TEST_CASE("a log that grew between two batches has its errors explained once") {
+    const Scratch scratch;
+    const std::string store = scratch.path("all.rdmascope");
+    for (const char* tail : {"", "more\n"}) {
+        scratch.write("in/job.out", std::string(failing_log) + tail);
+        run_rdmascope({"batch", scratch.path("in"), "-o", store});
+    }
+    CHECK_THAT(run_rdmascope({"explain", store, "--json"}).out, ContainsSubstring("\"count\": 1,"));
+    scratch.write("in/other.out", failing_log);
+    run_rdmascope({"batch", scratch.path("in"), "-o", store});
+    CHECK_THAT(run_rdmascope({"explain", store, "--json"}).out, ContainsSubstring("\"count\": 2,"));
+}
+
+TEST_CASE("an input that failed and was then mended leaves no failed snapshot") {
+    const Scratch scratch;
+    const std::string store = scratch.path("all.rdmascope");
+    scratch.write("in/vmcore", "KDUMP   cut");
+    CHECK(run_rdmascope({"batch", scratch.path("in"), "-o", store}).status == 1);
+    scratch.write("in/vmcore", failing_log);
+    CHECK(run_rdmascope({"batch", scratch.path("in"), "-o", store}).status == 0);
+    CHECK(run_rdmascope({"list", store, "snapshots", "--columns", "kind", "--json"}).out == "{\"kind\": \"log\"}\n");
+}
