@@ -1,6 +1,7 @@
 #include "import.h"
 
 #include "input/stream.h"
+#include "model/background_sink.h"
 #include "model/merger.h"
 
 #include <fmt/core.h>
@@ -77,8 +78,15 @@ private:
             importer->import(input, options_, merger_);
         else if (is_member)
             read_dump_among_others(*importer, input);
-        else // A lone dump tells of each object once, and can hold too many of them to keep back.
-            importer->import(input, options_, sink_);
+        else
+            read_lone_dump(*importer, input);
+    }
+
+    /// It tells of each object once, and can hold too many of them to keep back for merging.
+    void read_lone_dump(const Importer& importer, Input& input) {
+        BackgroundSink background(sink_);
+        importer.import(input, options_, background);
+        background.flush();
     }
 
     /// Two dumps in one snapshot would pass for one host, with faults that neither has.

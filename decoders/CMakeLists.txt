@@ -10,4 +10,5 @@ add_custom_command(OUTPUT ${built_in}
 
 rdmascope_library(decoders)
 target_sources(decoders PRIVATE ${built_in})
-target_link_libraries(decoders PUBLIC fmt::fmt PRIVATE PkgConfig::TOML PkgConfig::ZLIB nlohmann_json::nlohmann_json)
+target_link_libraries(decoders PUBLIC fmt::fmt Threads::Threads
+    PRIVATE PkgConfig::TOML PkgConfig::ZLIB nlohmann_json::nlohmann_json)

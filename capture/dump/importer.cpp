@@ -8,11 +8,13 @@
 #include "memory/debug_info.h"
 #include "memory/kallsyms.h"
 #include "memory/vmcoreinfo.h"
+#include "model/collector.h"
 #include "walks/walk.h"
 
 #include <fmt/core.h>
 
 #include <elf.h>
+#include <future>
 
 namespace rdmascope {
 namespace {
@@ -59,6 +61,21 @@ std::string way_out(const Error& error, Memory& memory) {
            "\nPass the kernel's debug info with --types DIR, and save dumps with a newer makedumpfile or with -d 23.";
 }
 
+/// Only the text is taken from the kernel here. Another core finds the messages in it.
+std::future<Collector> decode_log_meanwhile(Kernel& kernel) {
+    Collector rows;
+    std::vector<LogLine> lines;
+    try {
+        read_printk(kernel, lines);
+    } catch (const Error& error) {
+        rows.problem(error, "the kernel's log");
+    }
+    return std::async([rows = std::move(rows), lines = std::move(lines)]() mutable {
+        add_kernel_log("kernel log", std::move(lines), rows);
+        return std::move(rows);
+    });
+}
+
 void import_dump(Input& input, const ImportOptions& options, Sink& sink) {
     std::optional<TemporaryFile> reassembled;
     if (is_flattened(input.head()))
@@ -74,20 +91,16 @@ void import_dump(Input& input, const ImportOptions& options, Sink& sink) {
         add_debug_info(kernel, {});
     describe_snapshot(kernel, sink.snapshot());
 
+    auto log = decode_log_meanwhile(kernel);
     try {
         walk_kernel(kernel, {}, sink);
     } catch (const Error& error) {
         std::string message = error.what();
         throw Error(error.kind(), message + (message.ends_with('.') ? "" : ".") + way_out(error, *memory));
     }
-
-    std::vector<LogLine> lines;
-    try {
-        read_printk(kernel, lines);
-    } catch (const Error& error) {
-        sink.problem(error, "the kernel's log");
-    }
-    add_kernel_log("kernel log", std::move(lines), sink);
+    const Collector logged = log.get();
+    for (const auto& row : logged.rows())
+        sink.add(*row);
 }
 
 } // namespace

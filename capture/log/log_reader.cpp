@@ -85,7 +85,7 @@ private:
 
     /// Mail may wrap a line between its prefixes and its message. Returns the text before the break.
     std::string inherit_from_previous(Line& line) {
-        const std::string lead = std::exchange(unread_lead_, {});
+        std::string lead = std::exchange(unread_lead_, {});
         const std::size_t unwrapped = previous_.width + 1 + std::min(line.text.find(' '), line.text.size());
         const bool is_wrapped = previous_.message_text().empty() || (unwrapped > 60 && previous_.width <= 102);
         if (lead.empty() || line.message > 0 || previous_.place.line + 1 != line.place.line || !is_wrapped)

@@ -84,7 +84,8 @@ private:
         dump_.reset(kdump_new());
         // A mapping would turn a file that shrinks into a signal, and count as our memory.
         kdump_set_number_attr(dump_.get(), KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
-        kdump_set_number_attr(dump_.get(), "cache.size", 256);
+        // Its cache is searched from end to end, and ours does the work.
+        kdump_set_number_attr(dump_.get(), "cache.size", 16);
         require(kdump_open_fd(dump_.get(), file_.descriptor()));
         mend_header_of_qemu();
         require(kdump_set_string_attr(dump_.get(), KDUMP_ATTR_OSTYPE, "linux"));

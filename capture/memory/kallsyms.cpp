@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstring>
 #include <utility>
 
 namespace rdmascope {
@@ -14,6 +15,26 @@ namespace {
 
 constexpr std::uint64_t most_symbols = 1U << 22;
 constexpr std::size_t most_name_bytes = 256U << 20;
+
+/// Bytes of unknown number. It reads ahead, but never into another page.
+class ByteStream {
+public:
+    ByteStream(Memory& memory, std::uint64_t address) : memory_(memory), address_(address) {}
+
+    std::uint8_t next() {
+        const std::size_t offset = address_ % page_.size();
+        if (!std::exchange(has_page_, true) || offset == 0)
+            memory_.read(address_, std::span(page_).subspan(offset));
+        ++address_;
+        return page_[offset];
+    }
+
+private:
+    Memory& memory_;
+    std::uint64_t address_;
+    std::array<std::uint8_t, 4096> page_{};
+    bool has_page_ = false;
+};
 
 /// The core kernel's table. Names are compressed with 256 tokens; addresses are 32-bit offsets.
 class CoreSymbols {
@@ -31,12 +52,17 @@ public:
 
     std::optional<std::uint64_t> address(const std::string& name) const {
         const std::string line = '\n' + name + '\n';
-        const std::size_t place = names_.find(line);
-        if (place == std::string::npos)
+        const char* const end = names_.data() + names_.size();
+        // std::string::find would stop at every line feed.
+        const auto find_from = [&](const char* start) {
+            return static_cast<const char*>(memmem(start, end - start, line.data(), line.size()));
+        };
+        const char* place = find_from(names_.data());
+        if (place == nullptr)
             return std::nullopt;
-        if (names_.find(line, place + 1) != std::string::npos)
+        if (find_from(place + 1) != nullptr)
             throw Error(ProblemKind::unsupported, fmt::format("the kernel has several symbols named {}", name));
-        return address_at(std::count(names_.begin(), names_.begin() + static_cast<std::ptrdiff_t>(place), '\n'));
+        return address_at(std::count(names_.data(), place, '\n'));
     }
 
 private:
@@ -53,18 +79,17 @@ private:
 
     void expand_names(std::uint64_t count) {
         const auto tokens = read_tokens();
-        std::uint64_t next = info_.symbol("kallsyms_names");
-        Buffer codes;
+        ByteStream codes(kernel_.memory(), info_.symbol("kallsyms_names"));
+        constexpr std::size_t usual_name_size = 32;
+        names_.reserve(std::min<std::size_t>(count, 1U << 18) * usual_name_size);
         names_ = "\n";
         for (std::uint64_t index = 0; index < count; ++index) {
-            std::uint64_t length = info_.read(next++, 1);
+            std::uint64_t length = codes.next();
             if (length >= 0x80)
-                length = length % 0x80 + info_.read(next++, 1) * 0x80;
-            codes.resize(length);
-            kernel_.memory().read(std::exchange(next, next + length), codes);
+                length = length % 0x80 + codes.next() * std::uint64_t{0x80};
             const std::size_t start = names_.size();
-            for (const std::uint8_t code : codes)
-                names_ += tokens.at(code);
+            while (length-- > 0)
+                names_ += tokens[codes.next()];
             names_.erase(start, 1).push_back('\n'); // The first letter is the symbol's kind.
             if (names_.size() > most_name_bytes)
                 throw Error(ProblemKind::malformed, "the names in kallsyms are absurdly long");

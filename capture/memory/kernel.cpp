@@ -52,8 +52,10 @@ Buffer Kernel::read(std::uint64_t address, std::uint64_t size) const {
     if (size > largest_read)
         throw Error(ProblemKind::malformed, fmt::format("{} bytes at {} are more than the {} MiB that are read at once",
                                                         size, hex(address), largest_read >> 20));
-    // In steps, so that a wild size fails at its first absent page, before its memory is claimed.
+    // In steps, so that a wild size fails at its first absent page, before its memory is touched.
+    constexpr std::uint64_t most_reserved = 16U << 20;
     Buffer bytes;
+    bytes.reserve(std::min(size, most_reserved));
     for (std::uint64_t done = 0; done < size; done = bytes.size()) {
         bytes.resize(std::min(size, done + read_step));
         memory_.read(address + done, std::span(bytes).subspan(done));

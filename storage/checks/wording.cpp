@@ -86,7 +86,7 @@ std::string completion_text(const Completion& completion) {
 }
 
 std::string region_text(const MemoryRegion& region) {
-    const std::string name = region.mrn ? object_name({}, "MR", region.mrn) : "MR";
+    std::string name = region.mrn ? object_name({}, "MR", region.mrn) : "MR";
     if (!region.length || !region.iova)
         return name;
     return fmt::format("{} ({} at {})", name, count_of(*region.length, "byte"), hex(*region.iova));

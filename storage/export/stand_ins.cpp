@@ -39,7 +39,7 @@ std::string StandIns::endpoint(const std::string& text) {
         return is_wildcard && (has_port || parse_gid(text)) ? text : host(text);
     }
     const std::string stand_in = port_address(address);
-    const std::string bare = text.starts_with("::") ? stand_in : address_text(stand_in);
+    std::string bare = text.starts_with("::") ? stand_in : address_text(stand_in);
     if (!has_port)
         return bare;
     return (bare.find(':') == std::string::npos ? bare : "[" + bare + "]") + text.substr(colon);

@@ -128,6 +128,8 @@ StoreWriter::StoreWriter(const std::string& path) : state_(std::make_unique<Stat
     auto database = std::make_shared<Database>(path);
     database->schema().check_format();
     state_->database = database;
+    // It takes effect only in a new store. A driver's QP of 2 KiB would leave half of a usual page empty.
+    database->execute("PRAGMA page_size = 16384");
     database->execute("BEGIN IMMEDIATE");
     if (database->integer("PRAGMA application_id") == 0) {
         chmod(path.c_str(), S_IRUSR | S_IWUSR);

@@ -138,7 +138,7 @@ private:
         if (take("not") || take("!"))
             return "NOT " + term(depth + 1);
         if (take("(")) {
-            const std::string inner = any_of(depth + 1);
+            std::string inner = any_of(depth + 1);
             expect(")");
             return inner;
         }

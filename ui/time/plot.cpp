@@ -158,7 +158,7 @@ void Plot::paint_chart(QPainter& painter, std::size_t position) const {
     painter.setClipRect(whole);
     painter.setPen(Qt::NoPen);
     painter.setBrush(shade);
-    painter.drawPolygon(line + QPolygonF({{line.last().x(), chart.bottom()}, {line.first().x(), chart.bottom()}}));
+    painter.drawPolygon(line + QList<QPointF>{{line.last().x(), chart.bottom()}, {line.first().x(), chart.bottom()}});
     painter.setPen(QPen(color, 1.6));
     painter.drawPolyline(line);
     painter.setBrush(color);

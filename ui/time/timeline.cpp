@@ -78,7 +78,7 @@ public:
         std::vector<Series> all;
         for (auto& [name, one] : series_)
             all.push_back(std::move(one));
-        std::ranges::stable_partition(all, &Series::moves);
+        std::stable_partition(all.begin(), all.end(), std::mem_fn(&Series::moves));
         return all;
     }
 

@@ -100,7 +100,7 @@ void ask_to_export(QWidget* parent, Session& session, Jobs& jobs, ExportKind kin
     enable();
     form->ask([=, &session, &jobs] {
         const auto chosen = static_cast<ExportKind>(format->currentIndex());
-        const QString ending = endings[format->currentIndex()];
+        const QString& ending = endings[format->currentIndex()];
         ExportOptions options{export_format_named(ending.toStdString()).value_or(ExportFormat::json),
                               one_qp->isEnabled() && one_qp->isChecked() ? current : ExportSelection{current.snapshots},
                               chosen == ExportKind::csv ? session.place().table : std::string()};
@@ -121,18 +121,18 @@ void open_in_wireshark(Session& session, Jobs& jobs) {
     if (wireshark.isEmpty())
         return session.notify(
             Tone::warning, "Wireshark is not in the PATH. Install it, or export the packets and open them elsewhere.");
-    session.run_job("Exporting for Wireshark", [wireshark, source = session.store().path(),
-                                                selection = current_selection(session),
-                                                frames = jobs.scratch_file("frames.pcapng"),
-                                                plugin = jobs.scratch_file("rdmascope.lua")](Worker& worker) {
-        const Store store = worker.open(source);
-        const std::string remarks = write_export(worker, store, {ExportFormat::pcapng, selection}, frames);
-        export_dissector(&store, plugin);
-        if (!QProcess::startDetached(wireshark, {"-X", QString::fromStdString("lua_script:" + plugin), "-r",
-                                                 QString::fromStdString(frames)}))
-            throw Failure("cannot start " + wireshark.toStdString());
-        return remarks;
-    });
+    session.run_job("Exporting for Wireshark",
+                    [wireshark, source = session.store().path(), selection = current_selection(session),
+                     frames = jobs.scratch_file("frames.pcapng"),
+                     plugin = jobs.scratch_file("rdmascope.lua")](Worker& worker) {
+                        const Store store = worker.open(source);
+                        std::string remarks = write_export(worker, store, {ExportFormat::pcapng, selection}, frames);
+                        export_dissector(&store, plugin);
+                        if (!QProcess::startDetached(wireshark, {"-X", QString::fromStdString("lua_script:" + plugin),
+                                                                 "-r", QString::fromStdString(frames)}))
+                            throw Failure("cannot start " + wireshark.toStdString());
+                        return remarks;
+                    });
 }
 
 } // namespace rdmascope::ui

@@ -198,9 +198,10 @@ TEST_CASE("Known messages are kept as log lines") {
 
 TEST_CASE("what grep puts before a line is no part of the line before") {
     const std::string file = GENERATE("", "/var/log/messages:", "logs/job-7.out:");
-    const std::string nccl = "n1:24:26 [2] NCCL WARN NET/IB : Got completion from peer 192.0.2.2<48598> with error 12, "
-                             "opcode 0, len 0, vendor err 129";
-    CHECK(Logged(file + "10:" + nccl + '\n' + file + "11:done\n").completions() == Rows{"- RETRY_EXC_ERR 129 -"});
+    const std::string message =
+        "n1:24:26 [2] NCCL WARN NET/IB : Got completion from peer 192.0.2.2<48598> with error 12, "
+        "opcode 0, len 0, vendor err 129";
+    CHECK(Logged(file + "10:" + message + '\n' + file + "11:done\n").completions() == Rows{"- RETRY_EXC_ERR 129 -"});
     std::string numbered;
     std::istringstream lines(kernel_header + cqe_bytes);
     int number = 98;

@@ -16,7 +16,7 @@ TEST_CASE("a refused access is explained by the peer's snapshot, whichever comes
     request.rkey = 0x77;
     request.remote_addr = region.iova.value_or(0) + 4096 - 64;
     const auto cause = [&] {
-        const std::string found = verdict("remote-access", {sender, bystander, peer});
+        std::string found = verdict("remote-access", {sender, bystander, peer});
         CHECK(found == verdict("remote-access", {peer, bystander, sender}));
         return found;
     };
