@@ -10,6 +10,7 @@
 #include <array>
 #include <fmt/core.h>
 #include <map>
+#include <unordered_map>
 
 namespace rdmascope {
 namespace {
@@ -57,6 +58,9 @@ public:
             return role::has(column.roles, role::incidental) && column.name != "id" && column.name != "record" &&
                    column.name != "more_records";
         });
+        qpn_ = index_of("qpn");
+        record_ = index_of("record");
+        more_records_ = index_of("more_records");
     }
 
     void each(SnapshotId snapshot, const std::function<void(const Summary&)>& visit) const {
@@ -83,8 +87,7 @@ private:
     }
 
     Digest identity(const std::vector<Value>& cells) const {
-        const std::size_t qpn = index_of("qpn");
-        const unsigned keys = role::key | (qpn < cells.size() && is_special_qp(cells[qpn]) ? role::special_qp_key : 0);
+        const unsigned keys = role::key | (qpn_ < cells.size() && is_special_qp(cells[qpn_]) ? role::special_qp_key : 0);
         std::string bytes;
         for (std::size_t i = 0; i < cells.size(); ++i)
             if ((table_.columns[i].roles & keys) != 0)
@@ -97,7 +100,7 @@ private:
         for (std::size_t i = 0; i < cells.size(); ++i)
             if (!role::has(table_.columns[i].roles, role::incidental))
                 append_named(bytes, i, cells[i]);
-        for (const RowId id : record_ids(cells.at(index_of("record")), cells.at(index_of("more_records"))))
+        for (const RowId id : record_ids(cells.at(record_), cells.at(more_records_)))
             for (const Record& record : store_.records_of(id))
                 bytes.append(record.layout->name()).append(as_text(record.bytes));
         return digest_of(bytes);
@@ -105,6 +108,7 @@ private:
 
     const Store& store_;
     TableInfo table_;
+    std::size_t qpn_ = 0, record_ = 0, more_records_ = 0;
 };
 
 class TableDiff {
@@ -172,7 +176,7 @@ private:
     TableInfo table_;
     const DiffOptions& options_;
     const std::function<void(const Change&)>& report_;
-    std::map<Digest, Run> runs_;
+    std::unordered_map<Digest, Run, DigestHash> runs_;
 };
 
 /// The neutral tables of both stores, each with the columns of both.

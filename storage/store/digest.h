@@ -7,6 +7,10 @@ namespace rdmascope {
 
 using Digest = std::pair<std::uint64_t, std::uint64_t>;
 
+struct DigestHash {
+    std::size_t operator()(const Digest& digest) const noexcept { return digest.first; }
+};
+
 /// Appends a form of the value that no other value, or run of values, shares.
 void append_canonical(std::string& out, const Value& value);
 
