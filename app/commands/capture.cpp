@@ -4,6 +4,7 @@
 #include "live/stream.h"
 
 #include <fmt/core.h>
+#include <future>
 
 #include <utility>
 
@@ -44,11 +45,14 @@ public:
         const Progress progress = terminal_progress();
         if (stream_)
             return stream_snapshots(options_, pace(), progress) ? exit_status::done : exit_status::failed;
-        StoreWriter writer(output_);
+        auto opening = std::async([this] { return std::make_unique<StoreWriter>(output_); });
+        if (!ssh_host_.empty())
+            opening.wait(); // Nobody should log in only to hear that the store cannot be made.
         const auto source =
             ssh_host_.empty() ? this_machine(options_, pace()) : over_ssh(ssh_host_, remote_program_, options_, pace());
-        const SeriesResult result = record_series(*source, writer, recorder_, progress,
-                                                  [&](SnapshotId snapshot) { report(writer.store(), snapshot); });
+        const std::unique_ptr<StoreWriter> writer = opening.get();
+        const SeriesResult result = record_series(*source, *writer, recorder_, progress,
+                                                  [&](SnapshotId snapshot) { report(writer->store(), snapshot); });
         if (result.failure)
             tell(fmt::format("stopped because {}. See `rdmascope explain {}`.", *result.failure, output_));
         return exit_status::done;

@@ -98,9 +98,7 @@ void import_dump(Input& input, const ImportOptions& options, Sink& sink) {
         std::string message = error.what();
         throw Error(error.kind(), message + (message.ends_with('.') ? "" : ".") + way_out(error, *memory));
     }
-    const Collector logged = log.get();
-    for (const auto& row : logged.rows())
-        sink.add(*row);
+    log.get().hand_to(sink);
 }
 
 } // namespace

@@ -111,8 +111,7 @@ public:
                     read_netlink(nldev, device, options_, merger);
         });
         const bool has_rings = read_memory(merger);
-        for (const Collector found = ports.get(); const auto& row : found.rows())
-            merger.add(*row);
+        ports.get().hand_to(merger);
         if (!options_.pid && !options_.qpn)
             for (const HostDevice& device : devices)
                 read_debugfs(device.row, options_, has_rings, merger);

@@ -12,6 +12,8 @@ public:
 
     const std::vector<std::unique_ptr<Row>>& rows() const { return rows_; }
 
+    void hand_to(Sink& sink) const;
+
     template <class RowType>
     std::vector<RowType> all() const {
         std::vector<RowType> found;

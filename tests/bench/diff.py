@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 
-from harness import Bench
+from harness import Bench, in_turns
 
 QPS = 100_000
 
@@ -26,10 +26,13 @@ def measure(bench: Bench) -> None:
     before, after = bench.scratch / "before.json", bench.scratch / "after.json"
     before.write_text(listing(0, seed=1))
     after.write_text(listing(0.01, seed=2))
-    importing = bench.store_cost("import", before, store="before.rdmascope")
     subprocess.run([bench.rdmascope, "import", after, "-o", bench.scratch / "after.rdmascope"], capture_output=True, check=True)
     stores = [path.with_suffix(".rdmascope") for path in (before, after)]
-    diffing = bench.cost([bench.rdmascope, "diff", "--json", *stores], statuses=[1])
+    importing, diffing = in_turns(
+        5,
+        lambda: bench.store_cost("import", before, store="before.rdmascope", runs=1),
+        lambda: bench.cost([bench.rdmascope, "diff", "--json", *stores], runs=1, statuses=[1]),
+    )
     bench.note("import", importing)
     bench.note("diff of two stores, with 1% of the QPs changed", diffing)
     bench.report("share of the import's time", diffing.seconds / importing.seconds, at_most=1)

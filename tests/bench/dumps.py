@@ -2,9 +2,10 @@
 
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
-from harness import ROOT, Bench
+from harness import ROOT, Bench, Cost, in_turns
 
 BATCH_SIZE = 20
 
@@ -19,20 +20,21 @@ def dump(qps: int, megabytes: int) -> Path:
 
 
 def measure(bench: Bench) -> None:
-    usual, many_qps, much_memory = dump(2000, 512), dump(20000, 2048), dump(2000, 5120)
-    ours = bench.store_cost("import", usual, runs=5)
-    bench.note("2,000 QPs", ours)
+    def importing(path: Path) -> Callable[[], Cost]:
+        return lambda: bench.store_cost("import", path, runs=1)
 
     kdump = lab("many-crashed") / "vmcore"
-    ours_beside = bench.store_cost("import", kdump, runs=5)
-    peer = bench.cost(["/usr/bin/python3", ROOT / "tests/bench/peers/drgn_walk.py", kdump, lab("debug-info")])
-    bench.note("the same from kdump and makedumpfile", ours_beside)
+    drgn = ["/usr/bin/python3", ROOT / "tests/bench/peers/drgn_walk.py", kdump, lab("debug-info")]
+    ours_beside, peer = in_turns(10, importing(kdump), lambda: bench.cost(drgn, runs=1))
+    bench.note("2,000 QPs, from kdump and makedumpfile", ours_beside)
     bench.note("drgn", peer)
     bench.report("times faster than drgn", peer.seconds / ours_beside.seconds, at_least=2)
     bench.report("share of drgn's memory", ours_beside.megabytes / peer.megabytes, at_most=0.33)
 
-    for what, path, limit in ("20,000 QPs", many_qps, 11), ("10 times the RAM", much_memory, 1.5):
-        cost = bench.store_cost("import", path, runs=5)
+    usual = dump(2000, 512)
+    ours, many_qps, much_memory = in_turns(5, *map(importing, (usual, dump(20000, 2048), dump(2000, 5120))))
+    bench.note("2,000 QPs, from QEMU", ours)
+    for what, cost, limit in ("20,000 QPs", many_qps, 11), ("10 times the RAM", much_memory, 1.5):
         bench.note(what, cost)
         bench.report(f"{what}, times the time", cost.seconds / ours.seconds, at_most=limit)
 
@@ -40,14 +42,12 @@ def measure(bench: Bench) -> None:
     for index in range(BATCH_SIZE):
         shutil.copyfile(usual, folder / f"vmcore-{index}")
     store = bench.scratch / "batch.rdmascope"
-    one, two = (
-        bench.cost(
-            ["taskset", "-c", cores, bench.rdmascope, "batch", folder, "-o", store],
-            runs=2,
-            before=lambda: store.unlink(missing_ok=True),
-        )
-        for cores in ("0", "0,1")
-    )
+
+    def batch_on(cores: str) -> Callable[[], Cost]:
+        command = ["taskset", "-c", cores, bench.rdmascope, "batch", folder, "-o", store]
+        return lambda: bench.cost(command, runs=1, before=lambda: store.unlink(missing_ok=True))
+
+    one, two = in_turns(3, batch_on("0"), batch_on("0,1"))
     bench.note(f"batch of {BATCH_SIZE} on one core", one)
     bench.note("on two", two)
     bench.report("times faster on two cores", one.seconds / two.seconds, at_least=1.7)

@@ -23,6 +23,16 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
+def best(costs: Sequence[Cost]) -> Cost:
+    return Cost(min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+
+
+def in_turns(rounds: int, *measures: Callable[[], Cost]) -> list[Cost]:
+    """The best of each. Taking turns keeps a machine whose speed drifts from favouring one of them."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [best(costs) for costs in zip(*results)]
+
+
 @dataclass
 class Bench:
     build: Path
@@ -52,7 +62,7 @@ class Bench:
                 if done.returncode not in statuses:
                     sys.exit(f"{' '.join(words[6:])} exited {done.returncode}: {done.stderr[-2000:]}")
                 costs.append(Cost(seconds, int(usage.read()) / 1024))
-        return Cost(min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        return best(costs)
 
     def store_cost(self, *arguments: object, store: str = "out.rdmascope", runs: int = 3) -> Cost:
         """The cost of an rdmascope command that writes a new store, which stays in the scratch folder."""
