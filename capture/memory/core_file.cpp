@@ -35,8 +35,12 @@ class CoreFile : public Memory {
 public:
     CoreFile(const std::string& path, bool is_live)
         : file_(open_to_read(path)), is_live_(is_live), cache_(cached_chunks) {
-        if (!is_live)
-            gaps_ = gaps_in_core(file_);
+        std::array<std::uint8_t, 8> magic{};
+        read_at(file_, 0, magic);
+        if (as_text(magic) == "KDUMP   ")
+            gaps_ = gaps_in_kdump(kdump_.emplace(file_));
+        else if (!is_live)
+            gaps_ = gaps_in_elf(file_);
         open();
     }
 
@@ -93,13 +97,13 @@ private:
             throw Error(ProblemKind::unsupported, "only dumps of 64-bit kernels can be read");
         order_ = number(KDUMP_ATTR_BYTE_ORDER) == KDUMP_BIG_ENDIAN ? ByteOrder::big : ByteOrder::little;
         page_size_ = number(KDUMP_ATTR_PAGE_SIZE).value_or(chunk_size);
-        if (text(KDUMP_ATTR_FILE_FORMAT) == "diskdump")
-            prepare_compressed_pages();
+        if (kdump_)
+            prepare_compressed_pages(kdump_->block_size());
     }
 
     /// QEMU stores any arm64 guest in pages of 64K, and libkdumpfile takes the kernel's page size for the file's.
-    void prepare_compressed_pages() {
-        block_size_ = kdump_block_size(file_);
+    void prepare_compressed_pages(std::uint64_t block_size) {
+        block_size_ = block_size;
         if (block_size_ != page_size_) {
             require(kdump_set_number_attr(dump_.get(), KDUMP_ATTR_PAGE_SIZE, block_size_));
             require(
@@ -217,8 +221,9 @@ private:
             cached.bytes = std::make_unique<std::array<std::uint8_t, chunk_size>>();
         cached.space = KDUMP_NOADDR;
         std::size_t size = chunk_size;
-        if (kdump_read(dump_.get(), translates ? KDUMP_KPHYSADDR : space, place, cached.bytes->data(), &size) !=
-            KDUMP_OK)
+        const kdump_addrspace_t place_space = translates ? KDUMP_KPHYSADDR : space;
+        const bool is_inflated = kdump_ && place_space == KDUMP_KPHYSADDR && kdump_->inflate_page(place, *cached.bytes);
+        if (!is_inflated && kdump_read(dump_.get(), place_space, place, cached.bytes->data(), &size) != KDUMP_OK)
             throw unreadable(address, kdump_get_err(dump_.get()));
         cached.space = space;
         cached.address = address;
@@ -236,6 +241,7 @@ private:
     }
 
     File file_;
+    std::optional<KdumpFile> kdump_;
     std::unique_ptr<kdump_ctx_t, Release> dump_;
     std::unique_ptr<addrxlat_ctx_t, Release> context_;
     std::unique_ptr<addrxlat_sys_t, Release> system_;

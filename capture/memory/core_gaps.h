@@ -2,7 +2,7 @@
 // libkdumpfile gives zeros for pages that were filtered out of an ELF core, and for whatever lies past the end of a
 // file that was cut short. Zeros would be wrong answers, so those ranges are found here, from the file's own tables.
 
-#include "input/file.h"
+#include "memory/kdump_file.h"
 
 namespace rdmascope {
 
@@ -14,10 +14,8 @@ struct Gap {
 
 /// Sorted, and not overlapping. Throws an Error if the tables themselves are not whole, which libkdumpfile does not
 /// survive.
-std::vector<Gap> gaps_in_core(const File& file);
-
-/// The size of the pages that a compressed kdump is stored in. That need not be the kernel's.
-std::uint64_t kdump_block_size(const File& file);
+std::vector<Gap> gaps_in_elf(const File& file);
+std::vector<Gap> gaps_in_kdump(const KdumpFile& file);
 
 /// Null if the address is in none.
 const Gap* gap_at(const std::vector<Gap>& gaps, std::uint64_t physical);
