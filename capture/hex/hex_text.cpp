@@ -86,12 +86,11 @@ private:
 
     void move_to(std::uint64_t address, bool is_end) {
         const std::uint64_t gap = address - *next_address_;
-        if (repeats_ && address > *next_address_ && gap % last_row_.bytes.size() == 0) {
+        const std::size_t row_size = last_row_.bytes.size();
+        if (repeats_ && address > *next_address_ && gap % row_size == 0 && row_size % last_row_.word_size == 0) {
             if (gap > most_bytes || result_.bytes.size() + gap > most_bytes)
                 throw Error(ProblemKind::unsupported, "the listing stands for more than 256 MiB; use --binary");
-            for (std::uint64_t filled = 0; filled < gap; filled += last_row_.bytes.size())
-                append(last_row_);
-            return;
+            return repeat_last_row(gap);
         }
         const bool between_records = options_.record_size != 0 && result_.bytes.size() % options_.record_size == 0;
         if (repeats_ || is_end || !between_records)
@@ -99,6 +98,19 @@ private:
                         fmt::format("the address is {:#x}, but the line before it ends at {:#x}. "
                                     "A line is missing, repeated or cut short.",
                                     address, *next_address_));
+    }
+
+    /// By doubling, since a short row may stand for very many.
+    void repeat_last_row(std::size_t size) {
+        Buffer& bytes = result_.bytes;
+        const std::size_t start = bytes.size() - last_row_.bytes.size();
+        std::size_t filled = bytes.size();
+        bytes.resize(filled + size);
+        for (std::size_t count = 0; filled < bytes.size(); filled += count) {
+            count = std::min(filled - start, bytes.size() - filled);
+            std::copy_n(&bytes[start], count, &bytes[filled]);
+        }
+        runs_.back().size += size;
     }
 
     void append(const HexRow& row) {

@@ -84,3 +84,8 @@ TEST_CASE("faulty hex is refused by line") {
     CHECK(read("00000000  00 11  |..|\n*\nfffffffffff0\n").starts_with("line 3: the listing stands for more"));
     CHECK(read("nothing here").starts_with("there is no hex"));
 }
+
+TEST_CASE("a star stands for any number of whole rows") {
+    CHECK(read("00000000  aa bb  |..|\n00000002  00 11  |..|\n*\n0000000e  cc dd  |..|\n") ==
+          "aabb001100110011001100110011ccdd");
+}
