@@ -44,8 +44,9 @@ class StandInAdapters(LabTest):
             self.assertEqual(srq["outstanding_recvs"], [request["wr_id"] for request in found])
 
     def test_outstanding_writes_become_packets_with_their_address_and_key(self):
-        fields = [f"-einfiniband.reth.{name}" for name in ("va", "r_key", "dmalen")]
         for family, truth in self.truths.items():
+            header = "opa.reth" if family == "hfi1" else "infiniband.reth"
+            fields = [f"-e{header}.{name}" for name in ("va", "r_key", "dmalen")]
             with self.subTest(family):
                 sends = [send for qp in truth["qps"] for send in qp.get("sends", []) if "RDMA" in send["opcode"]]
                 expected = {(int(send["remote_addr"], 16), send["rkey"], send["length"]) for send in sends}
@@ -54,7 +55,7 @@ class StandInAdapters(LabTest):
                 for device in {qp["dev"] for qp in truth["qps"]}:
                     capture = self.scratch() / "rebuilt.pcapng"
                     rdmascope("export", self.store.path, "--device", device, "--frames", "rebuilt", "-o", capture)
-                    lines = shell.run("tshark", "-r", capture, "-Yinfiniband.reth", "-Tfields", *fields).splitlines()
+                    lines = shell.run("tshark", "-r", capture, f"-Y{header}", "-Tfields", *fields).splitlines()
                     found |= {tuple(int(value, 0) for value in line.split()) for line in lines}
                 self.assertLessEqual(expected, found)
 

@@ -110,14 +110,14 @@ class Fleet(LabTest):
             self.assertEqual([store.path.name], os.listdir(store.path.parent))
 
     def test_no_room_leaves_earlier_snapshots_whole(self):
-        other = self.scratch()
-        for index in range(3):
-            shutil.copyfile(self.dump, other / str(index))
-        for command, source in ("import", other), ("merge", self.imported(other).path):
+        # Under another host's name, no row can be shared with the snapshot that is there.
+        import_other, other = ["import", self.dump, "--host", "other"], self.output()
+        rdmascope(*import_other, "-o", other.path)
+        for arguments in import_other, ["merge", other.path]:
             store = self.store_with_one_snapshot()
-            room = store.path.stat().st_size + 100_000
+            room = store.path.stat().st_size // 2
             done = subprocess.run(
-                [program(), command, source, "-o", store.path],
+                [program(), *arguments, "-o", store.path],
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
                 capture_output=True,
                 text=True,
