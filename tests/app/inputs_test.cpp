@@ -15,6 +15,11 @@ constexpr const char* failing_log = "mlx5_0:dump_cqe:262:(pid 0): dump error cqe
                                     "00000000 00000000 00000000 00000000\n"
                                     "00000000 00008813 08000123 00055ad2\n";
 
+/// With no limit on memory, which AddressSanitizer's shadow would exceed.
+Outcome batch(const Scratch& scratch) {
+    return run_rdmascope({"batch", scratch.path("in"), "-o", scratch.path("all.rdmascope"), "--memory", "0"});
+}
+
 } // namespace
 
 TEST_CASE("two hosts' listings in one folder are not mixed silently") {
@@ -42,8 +47,7 @@ TEST_CASE("what could not be read does not pass for healthy") {
     const Scratch scratch;
     const std::string empty = scratch.write("in/vmcore-incomplete", "");
     CHECK_THAT(run_rdmascope({"explain", empty}).out, ContainsSubstring("Cannot tell"));
-    CHECK_THAT(run_rdmascope({"batch", scratch.path("in"), "-o", scratch.path("all.rdmascope")}).out,
-               ContainsSubstring("cannot-tell: 1 input\n  it is empty"));
+    CHECK_THAT(batch(scratch).out, ContainsSubstring("cannot-tell: 1 input\n  it is empty"));
     CHECK(run_rdmascope({"check", scratch.path("all.rdmascope")}).status == 2);
     CHECK(run_rdmascope({"check", "-"}, "no RDMA here\n").status == 0);
 }
@@ -53,11 +57,11 @@ TEST_CASE("a log that grew between two batches has its errors explained once") {
     const std::string store = scratch.path("all.rdmascope");
     for (const char* tail : {"", "more\n"}) {
         scratch.write("in/job.out", std::string(failing_log) + tail);
-        run_rdmascope({"batch", scratch.path("in"), "-o", store});
+        batch(scratch);
     }
     CHECK_THAT(run_rdmascope({"explain", store, "--json"}).out, ContainsSubstring("\"count\": 1,"));
     scratch.write("in/other.out", failing_log);
-    run_rdmascope({"batch", scratch.path("in"), "-o", store});
+    batch(scratch);
     CHECK_THAT(run_rdmascope({"explain", store, "--json"}).out, ContainsSubstring("\"count\": 2,"));
 }
 
@@ -65,8 +69,8 @@ TEST_CASE("an input that failed and was then mended leaves no failed snapshot") 
     const Scratch scratch;
     const std::string store = scratch.path("all.rdmascope");
     scratch.write("in/vmcore", "KDUMP   cut");
-    CHECK(run_rdmascope({"batch", scratch.path("in"), "-o", store}).status == 1);
+    CHECK(batch(scratch).status == 1);
     scratch.write("in/vmcore", failing_log);
-    CHECK(run_rdmascope({"batch", scratch.path("in"), "-o", store}).status == 0);
+    CHECK(batch(scratch).status == 0);
     CHECK(run_rdmascope({"list", store, "snapshots", "--columns", "kind", "--json"}).out == "{\"kind\": \"log\"}\n");
 }
