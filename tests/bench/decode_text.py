@@ -8,7 +8,7 @@ import subprocess
 import sys
 from typing import Any
 
-from harness import Bench
+from harness import Bench, in_turns
 
 CONTEXTS = 10_000
 CONTEXT_BYTES = 232
@@ -55,9 +55,9 @@ def measure(bench: Bench) -> None:
     )
 
     command: list[object] = [bench.rdmascope, "decode", "--type", "mlx5_qpc", "--binary", "--all", raw]
-    peer = bench.cost(["mstresourceparse", "--dump-file", dump, "--adb-file", layout])
+    parse = ["mstresourceparse", "--dump-file", dump, "--adb-file", layout]
+    ours, peer = in_turns(5, lambda: bench.cost(command, runs=1), lambda: bench.cost(parse, runs=1))
     check_agreement(bench, command, (bench.scratch / "output").read_text(), fields)
-    ours = bench.cost(command)
     bench.note("mstresourceparse", peer)
     bench.note("rdmascope", ours)
     bench.report("times faster than mstresourceparse", peer.seconds / ours.seconds, at_least=30)

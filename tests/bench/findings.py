@@ -3,10 +3,11 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from harness import ROOT, Bench, Cost
+from harness import ROOT, Bench, Cost, in_turns
 
 QPS = int(os.environ.get("RDMASCOPE_BENCH_QPS", "20000"))
 ENTRIES_EACH = 50
@@ -40,18 +41,17 @@ def grown_sample(path: Path, qps: int, failed: bool) -> None:
             db.execute("INSERT INTO _spans SELECT number, 1, 1 << 30, ?, ? FROM _tables WHERE name = ?", span)
 
 
-def merge_cost(bench: Bench, qps: int, failed: bool) -> Cost:
+def merging(bench: Bench, qps: int, failed: bool) -> Callable[[], Cost]:
     """`merge` copies the rows and runs the rules on them."""
-    grown_sample(bench.scratch / "grown.rdmascope", qps, failed)
-    cost = bench.store_cost("merge", bench.scratch / "grown.rdmascope", runs=1)
-    bench.note(f"{qps} {'failed' if failed else 'healthy'} QPs, {qps * ENTRIES_EACH} completions", cost)
-    return cost
+    grown_sample(store := bench.scratch / f"{qps}-{failed}.rdmascope", qps, failed)
+    return lambda: bench.store_cost("merge", store, runs=1)
 
 
 def measure(bench: Bench) -> None:
-    healthy = merge_cost(bench, QPS, failed=False)
-    quarter = merge_cost(bench, QPS // 4, failed=True)
-    failed = merge_cost(bench, QPS, failed=True)
+    cases = (QPS, False), (QPS // 4, True), (QPS, True)
+    healthy, quarter, failed = costs = in_turns(2, *(merging(bench, *case) for case in cases))
+    for (qps, has_failed), cost in zip(cases, costs):
+        bench.note(f"{qps} {'failed' if has_failed else 'healthy'} QPs, {qps * ENTRIES_EACH} completions", cost)
     bench.report("every QP failed / all healthy, time", failed.seconds / healthy.seconds, at_most=2)
     bench.report("four times the failed QPs, time", failed.seconds / quarter.seconds, at_most=5)
     bench.report("every QP failed, MB", failed.megabytes, at_most=128)

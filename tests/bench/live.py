@@ -13,7 +13,7 @@ from lab.harness.live import boot_with_program
 from lab.harness.soft_roce import Workload, bring_up, soft_roce_system
 
 QPS = 2000
-RUNS = 5
+RUNS = 10
 RDMA = "for kind in qp cq srq mr pd ctx cm_id; do rdma -j -dd res show $kind; done >/tmp/rdma.json"
 CAPTURE = "rdmascope capture -o /tmp/bench.rdmascope"
 

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from harness import Bench
+from harness import Bench, in_turns
 
 GREP = ["env", "LC_ALL=C", "grep", "-cE", "cqe|completion|synd|[0-9a-f]{8} [0-9a-f]{8}"]
 NOISE = [
@@ -37,15 +37,21 @@ def write_sparse_log(path: Path, line_end: str) -> None:
 
 def measure(bench: Bench) -> None:
     log = bench.scratch / "syslog"
+    line = bench.scratch / "one-line"
     write_sparse_log(log, "\n")
-    grep, sparse = bench.cost([*GREP, log]), bench.store_cost("import", log)
+    write_sparse_log(line, " ")
+    grep, sparse, one_line = in_turns(
+        3,
+        lambda: bench.cost([*GREP, log], runs=1),
+        lambda: bench.store_cost("import", log, runs=1),
+        lambda: bench.store_cost("import", line, runs=1),
+    )
+    line.unlink()
     bench.note("grep", grep)
     bench.note("import", sparse)
     bench.report("1 GB log: time against grep", sparse.seconds / grep.seconds, at_most=1.5)
     bench.report("1 GB log: MB", sparse.megabytes, at_most=64)
 
-    write_sparse_log(log, " ")
-    one_line = bench.store_cost("import", log)
     bench.note("import of the same as one line", one_line)
     bench.report("1 GB line: time against grep on the log", one_line.seconds / grep.seconds, at_most=1.5)
     bench.report("1 GB line: MB", one_line.megabytes, at_most=64)

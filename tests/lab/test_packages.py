@@ -56,9 +56,9 @@ class Packages(LabTest):
         (work / "root/opt").mkdir()
         shell.run("tar", "xf", archive, "--strip-components=1", "-C", work / "root/opt")
         system.add_file(self.folder / "vmcore", "vmcore")
-        (work / "root/windows.log").write_text("mlx5_core 0000:01:00.0: health compromised\n", encoding="utf-16")
+        (work / "root/windows.log").write_text("mlx5_core 0000:01:00.0: device's health compromised\n", encoding="utf-16")
         with Guest(Machine(kernel, system.pack(work / "initrd"), work, ram_mb=768)) as guest:
-            self.assertEqual("", guest.run("find /usr -name '*.so*'"))
+            self.assertEqual("", guest.run("find /usr -name '*.so' -o -name '*.so.*'"))
             guest.run("ln -s /opt/bin/rdmascope /usr/bin && rdmascope import /vmcore -o a.rdmascope")
             self.assertIn("health compromised", guest.run("rdmascope list /windows.log log_lines"))
             guest.fetch(work / "out")
