@@ -87,7 +87,8 @@ private:
     }
 
     Digest identity(const std::vector<Value>& cells) const {
-        const unsigned keys = role::key | (qpn_ < cells.size() && is_special_qp(cells[qpn_]) ? role::special_qp_key : 0);
+        const unsigned keys =
+            role::key | (qpn_ < cells.size() && is_special_qp(cells[qpn_]) ? role::special_qp_key : 0);
         std::string bytes;
         for (std::size_t i = 0; i < cells.size(); ++i)
             if ((table_.columns[i].roles & keys) != 0)
