@@ -48,7 +48,12 @@ KdumpFile::KdumpFile(const File& file)
     const bool is_page_size = std::has_single_bit(block_) && block_ >= 1U << 12 && block_ <= 1U << 18;
     if (!is_page_size || bitmap_size_ == 0 || kept_bitmap_ > size_ || bitmap_size_ > size_ - kept_bitmap_)
         throw header_is_cut();
-    is_split_ = !all_zero(bytes_at(file, block_ + 12, 4));
+    const Buffer sub_header = bytes_at(file, block_, 80);
+    is_split_ = read_uint(sub_header, 12, 4, order_) != 0;
+    // The sizes of VMCOREINFO, the notes and the erase list, which libkdumpfile allocates and fills unchecked.
+    for (const std::size_t offset : {40, 56, 72})
+        if (read_uint(sub_header, offset, 8, order_) > size_)
+            throw header_is_cut();
     for (std::uint64_t stretch = 0; stretch < bitmap_size_ / stretch_size; ++stretch)
         kept_before_.push_back(kept_before_.back() + bits_set(stretch_of_bitmap(stretch)));
 }

@@ -84,6 +84,14 @@ class Damage(LabTest):
                     if any(len(store.select(view)) < len(self.whole.select(view)) for view in VIEWS):
                         self.assertTrue(store.select("problems", kind="truncated"))
 
+    def test_a_header_that_claims_huge_notes_is_refused(self):
+        for offset in 40, 56, 72:
+            path = self.copy_of("vmcore")
+            with open(path, "r+b") as dump:
+                dump.seek(4096 + offset)
+                dump.write(struct.pack("<Q", 1 << 34))
+            self.assertIn("damaged within its header", rdmascope("list", path, "qps", statuses=[2]).stderr)
+
     def test_a_damaged_object_costs_only_itself(self):
         dump = ElfDump(self.copy_of("vmcore.d31.elf"))
         smashed, misled = self.whole.select("qps", "qpn", device="rxe0", type="RC")[:2]
