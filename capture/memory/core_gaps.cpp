@@ -12,12 +12,30 @@
 namespace rdmascope {
 namespace {
 
+/// libkdumpfile follows these offsets and sizes unchecked.
+bool has_sound_header(Elf* elf, std::uint64_t file_size) {
+    GElf_Ehdr header{};
+    if (gelf_getehdr(elf, &header) == nullptr || header.e_phentsize != gelf_fsize(elf, ELF_T_PHDR, 1, EV_CURRENT))
+        return false;
+    if (header.e_shoff == 0)
+        return header.e_shnum == 0;
+    std::size_t count = 0;
+    if (header.e_shentsize != gelf_fsize(elf, ELF_T_SHDR, 1, EV_CURRENT) || elf_getshdrnum(elf, &count) != 0 ||
+        count == 0)
+        return false;
+    for (std::size_t index = 0; index < count; ++index)
+        if (GElf_Shdr section{};
+            gelf_getshdr(elf_getscn(elf, index), &section) == nullptr || section.sh_size > file_size)
+            return false;
+    return true;
+}
+
 std::vector<Gap> gaps_of_segments(const File& file, std::uint64_t file_size) {
     elf_version(EV_CURRENT);
     const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_begin(file.descriptor(), ELF_C_READ, nullptr), elf_end);
     std::vector<Gap> gaps;
     std::size_t count = 0;
-    if (elf_getphdrnum(elf.get(), &count) != 0 || count == 0)
+    if (!has_sound_header(elf.get(), file_size) || elf_getphdrnum(elf.get(), &count) != 0 || count == 0)
         throw header_is_cut();
     for (std::size_t index = 0; index < count; ++index) {
         GElf_Phdr segment{};

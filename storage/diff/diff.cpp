@@ -68,7 +68,7 @@ public:
         for (const RowSpan& span : store_.spans(snapshot, table_.name))
             for (Query rows = store_.rows(table_, span); rows.next();) {
                 const std::vector<Value> cells = rows.values();
-                visit({std::get<std::int64_t>(cells.at(id)), identity(cells), content(cells)});
+                visit({static_cast<RowId>(number_of(cells.at(id)).value_or(0)), identity(cells), content(cells)});
             }
     }
 

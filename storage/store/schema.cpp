@@ -146,6 +146,11 @@ void Schema::refresh() {
         if (const auto table = tables.find(columns->integer(0)); table != tables.end())
             table->second.columns.push_back(
                 {to_text(columns->value(1)), to_text(columns->value(2)), static_cast<unsigned>(columns->integer(3))});
+    for (const auto& [number, table] : tables)
+        if (!table.column(table.id_column()) ||
+            (!table.is_struct && (!table.column("record") || !table.column("more_records"))))
+            throw Failure(fmt::format("{}: the store is damaged: {} lacks a column that every table has",
+                                      database_.path(), table.name));
     tables_ = std::move(tables);
     layouts_.clear();
     version_ = version;

@@ -136,3 +136,10 @@ TEST_CASE("--where takes values as they are printed") {
     CHECK(list("remote_addr != 0x9000").out.empty());
     CHECK_THAT(list("wr_id > 5").err, ContainsSubstring("stored as text"));
 }
+
+TEST_CASE("a store whose list of columns is damaged says so") {
+    const Scratch scratch;
+    const std::string store = store_of(scratch, "a.rdmascope", {"RTS", "ERR"});
+    run_program({"sqlite3", store, "DELETE FROM _columns WHERE name = 'more_records'"});
+    CHECK_THAT(run_rdmascope({"diff", store}).err, ContainsSubstring("the store is damaged"));
+}

@@ -84,11 +84,12 @@ class Damage(LabTest):
                     if any(len(store.select(view)) < len(self.whole.select(view)) for view in VIEWS):
                         self.assertTrue(store.select("problems", kind="truncated"))
 
-    def test_a_header_that_claims_huge_notes_is_refused(self):
-        for offset in 40, 56, 72:
-            path = self.copy_of("vmcore")
+    def test_a_header_that_points_far_past_the_end_is_refused(self):
+        sizes_of_notes, offset_of_sections = (4136, 4152, 4168), 40
+        for form, offset in [*(("vmcore", offset) for offset in sizes_of_notes), ("vmcore.d31.elf", offset_of_sections)]:
+            path = self.copy_of(form)
             with open(path, "r+b") as dump:
-                dump.seek(4096 + offset)
+                dump.seek(offset)
                 dump.write(struct.pack("<Q", 1 << 34))
             self.assertIn("damaged within its header", rdmascope("list", path, "qps", statuses=[2]).stderr)
 
