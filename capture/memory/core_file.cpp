@@ -170,10 +170,11 @@ private:
         system_.reset(system);
     }
 
-    void check_translation(addrxlat_status status, std::uint64_t address) {
+    /// An int, since libkdumpfile passes its own errors on as values outside of addrxlat_status.
+    void check_translation(int status, std::uint64_t address) {
         if (status != ADDRXLAT_OK) {
             const char* reason = addrxlat_ctx_get_err(context_.get());
-            throw unreadable(address, reason != nullptr ? reason : addrxlat_strerror(status));
+            throw unreadable(address, reason != nullptr ? reason : "its page tables cannot be read");
         }
     }
 
