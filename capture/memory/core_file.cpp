@@ -124,6 +124,11 @@ private:
         }
     }
 
+    const char* last_error() const {
+        const char* reason = kdump_get_err(dump_.get());
+        return reason != nullptr ? reason : "it is damaged";
+    }
+
     bool is_cut_short() const { return std::ranges::any_of(gaps_, &Gap::is_cut_off); }
 
     void require(kdump_status status) const {
@@ -131,7 +136,7 @@ private:
             throw Error(ProblemKind::truncated, "the dump is cut short before the kernel's own data and page tables");
         if (status != KDUMP_OK)
             throw Error(status == KDUMP_ERR_NOTIMPL ? ProblemKind::unsupported : ProblemKind::malformed,
-                        fmt::format("cannot open it as a kernel's dump: {}", kdump_get_err(dump_.get())));
+                        fmt::format("cannot open it as a kernel's dump: {}", last_error()));
     }
 
     std::optional<std::uint64_t> number(const char* key) const {
@@ -225,7 +230,7 @@ private:
         const kdump_addrspace_t place_space = translates ? KDUMP_KPHYSADDR : space;
         const bool is_inflated = kdump_ && place_space == KDUMP_KPHYSADDR && kdump_->inflate_page(place, *cached.bytes);
         if (!is_inflated && kdump_read(dump_.get(), place_space, place, cached.bytes->data(), &size) != KDUMP_OK)
-            throw unreadable(address, kdump_get_err(dump_.get()));
+            throw unreadable(address, last_error());
         cached.space = space;
         cached.address = address;
         return cached;
