@@ -1,6 +1,7 @@
 #include "memory/core_gaps.h"
 
 #include "base/error.h"
+#include "memory/core_notes.h"
 
 #include <gelf.h>
 #include <sys/stat.h>
@@ -44,6 +45,8 @@ std::vector<Gap> gaps_of_segments(const File& file, std::uint64_t file_size) {
         const std::uint64_t present = file_size - std::min(file_size, segment.p_offset);
         if (segment.p_type == PT_NOTE && present < segment.p_filesz)
             throw header_is_cut();
+        if (segment.p_type == PT_NOTE)
+            check_notes(file, segment.p_offset, segment.p_filesz);
         if (segment.p_type != PT_LOAD)
             continue;
         if (present < segment.p_filesz)

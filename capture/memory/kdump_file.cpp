@@ -1,5 +1,7 @@
 #include "memory/kdump_file.h"
 
+#include "memory/core_notes.h"
+
 #include <libdeflate.h>
 #include <sys/stat.h>
 
@@ -50,10 +52,11 @@ KdumpFile::KdumpFile(const File& file)
         throw header_is_cut();
     const Buffer sub_header = bytes_at(file, block_, 80);
     is_split_ = read_uint(sub_header, 12, 4, order_) != 0;
-    // The sizes of VMCOREINFO, the notes and the erase list, which libkdumpfile allocates and fills unchecked.
-    for (const std::size_t offset : {40, 56, 72})
-        if (read_uint(sub_header, offset, 8, order_) > size_)
-            throw header_is_cut();
+    const auto member = [&](std::size_t offset) { return read_uint(sub_header, offset, 8, order_); };
+    check_vmcoreinfo(file, member(32), member(40));
+    check_notes(file, member(48), member(56));
+    if (member(72) > size_) // The size of the erase list, which libkdumpfile allocates and fills unchecked.
+        throw header_is_cut();
     for (std::uint64_t stretch = 0; stretch < bitmap_size_ / stretch_size; ++stretch)
         kept_before_.push_back(kept_before_.back() + bits_set(stretch_of_bitmap(stretch)));
 }

@@ -93,6 +93,12 @@ class Damage(LabTest):
                 dump.write(struct.pack("<Q", 1 << 34))
             self.assertIn("damaged within its header", rdmascope("list", path, "qps", statuses=[2]).stderr)
 
+    def test_a_key_of_vmcoreinfo_that_lost_its_start_is_refused(self):
+        for form in "vmcore", "vmcore.d31.elf":
+            path = self.copy_of(form)
+            path.write_bytes(path.read_bytes().replace(b"dev_printk_info.subsystem)", b"dev_printk_inf\n.subsystem)", 1))
+            self.assertIn("a key of VMCOREINFO", rdmascope("list", path, "qps", statuses=[2]).stderr)
+
     def test_a_damaged_object_costs_only_itself(self):
         dump = ElfDump(self.copy_of("vmcore.d31.elf"))
         smashed, misled = self.whole.select("qps", "qpn", device="rxe0", type="RC")[:2]
