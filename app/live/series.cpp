@@ -1,7 +1,6 @@
 #include "live/series.h"
 
 #include "live/host.h"
-#include "model/collector.h"
 
 #include <chrono>
 #include <deque>
@@ -18,11 +17,7 @@ public:
     ThisMachine(const CaptureOptions& options, Pace pace)
         : host_(options), left_(pace.count),
           interval_(std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(pace.interval))),
-          due_(options.trace ? Clock::now() + interval_ : Clock::now()) { // a trace needs time to have anything
-        // Without rings a snapshot is small enough to hold, so the first need not wait for the store to be made.
-        if (options.no_rings && !options.trace)
-            host_.take_snapshot(first_.emplace());
-    }
+          due_(options.trace ? Clock::now() + interval_ : Clock::now()) {} // a trace needs time to have anything
 
     bool wait(const Progress& progress) override {
         if (left_ && (*left_)-- == 0)
@@ -35,20 +30,13 @@ public:
         return true;
     }
 
-    void read(Sink& sink) override {
-        if (!first_)
-            return host_.take_snapshot(sink);
-        sink.snapshot() = first_->snapshot();
-        first_->hand_to(sink);
-        first_.reset();
-    }
+    void read(Sink& sink) override { host_.take_snapshot(sink); }
 
 private:
     LiveHost host_;
     Number left_;
     Clock::duration interval_;
     Clock::time_point due_;
-    std::optional<Collector> first_;
 };
 
 /// Tells of the first failure that the snapshot before did not have.

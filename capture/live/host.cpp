@@ -18,6 +18,7 @@
 #include <algorithm>
 #include <chrono>
 #include <future>
+#include <utility>
 
 namespace rdmascope {
 namespace {
@@ -93,28 +94,27 @@ public:
             open_kernel();
         if (options_.trace)
             tracing_.open([] { return std::make_unique<Tracing>(); });
+        // The caller is still making its store, and the first snapshot need not wait for that.
+        if (options_.no_rings && !options_.trace)
+            begin_snapshot(begun_.emplace());
     }
 
     /// The first source to give a column wins, and netlink comes first: it has the adapter's word for a QP's state,
     /// where memory has the driver's copy.
     void take_snapshot(Sink& sink) {
-        describe_host(options_.root, sink.snapshot());
         Merger merger(sink);
-        const std::vector<HostDevice> devices = chosen(all_devices());
-        for (const HostDevice& device : devices)
-            merger.add(device.row);
-        // A port has thousands of files, and neither they nor netlink need wait for the other.
-        std::future<Collector> ports = std::async([&] { return sysfs_ports(devices); });
-        netlink_.read(merger, "netlink", "the lists of objects", "; Linux 4.16 and later have them", [&](Nldev& nldev) {
-            for (const HostDevice& device : devices)
-                if (device.netlink_index)
-                    read_netlink(nldev, device, options_, merger);
-        });
+        if (std::optional<Collector> begun = std::exchange(begun_, {})) {
+            sink.snapshot() = begun->snapshot();
+            begun->hand_to(merger);
+        } else {
+            begin_snapshot(merger);
+        }
         const bool has_rings = read_memory(merger);
-        ports.get().hand_to(merger);
         if (!options_.pid && !options_.qpn)
-            for (const HostDevice& device : devices)
+            for (const HostDevice& device : devices_)
                 read_debugfs(device.row, options_, has_rings, merger);
+        merger.flush({"devices", "ports", "gids", "counters"});
+        ports_.get().hand_to(merger);
         merger.flush();
         if (options_.no_firmware)
             sink.problem(
@@ -126,6 +126,20 @@ public:
     }
 
 private:
+    void begin_snapshot(Sink& sink) {
+        describe_host(options_.root, sink.snapshot());
+        devices_ = chosen(all_devices());
+        for (const HostDevice& device : devices_)
+            sink.add(device.row);
+        netlink_.read(sink, "netlink", "the lists of objects", "; Linux 4.16 and later have them", [&](Nldev& nldev) {
+            for (const HostDevice& device : devices_)
+                if (device.netlink_index)
+                    read_netlink(nldev, device, options_, sink);
+        });
+        // A port has thousands of files, which are read while the queues are stored.
+        ports_ = std::async([this, devices = devices_] { return sysfs_ports(devices); });
+    }
+
     /// Those of sysfs, if it is there; netlink adds its number for each.
     std::vector<HostDevice> all_devices() const {
         std::vector<HostDevice> devices;
@@ -194,6 +208,9 @@ private:
     Opened<RunningKernel> kernel_;
     Opened<LiveFile> log_;
     Opened<Tracing> tracing_;
+    std::vector<HostDevice> devices_;
+    std::optional<Collector> begun_;
+    std::future<Collector> ports_;
 };
 
 LiveHost::LiveHost(CaptureOptions options) : sources_(std::make_unique<Sources>(std::move(options))) {}

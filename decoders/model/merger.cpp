@@ -99,11 +99,13 @@ const Row* Merger::find(const Row& row) const {
     return held == by_identity_.end() ? nullptr : held->second;
 }
 
-void Merger::flush() {
+void Merger::flush(std::initializer_list<std::string_view> still_held) {
+    const auto is_done = [&](const Row& row) { return std::ranges::count(still_held, row.table().name) == 0; };
     for (const auto& row : rows_)
-        next_.add(*row);
-    rows_.clear();
-    by_identity_.clear();
+        if (is_done(*row))
+            next_.add(*row);
+    std::erase_if(by_identity_, [&](const auto& entry) { return is_done(*entry.second); });
+    std::erase_if(rows_, [&](const auto& row) { return is_done(*row); });
 }
 
 } // namespace rdmascope

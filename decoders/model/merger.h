@@ -30,8 +30,8 @@ public:
     /// What is held back so far of the object that `row` describes, if anything.
     const Row* find(const Row& row) const;
 
-    /// Hands on what was held back, in the order first seen.
-    void flush();
+    /// Hands on what was held back, in the order first seen, except for the rows of these tables.
+    void flush(std::initializer_list<std::string_view> still_held = {});
 
 private:
     /// The row that `row` is to be merged with, or none if it was handed on.
