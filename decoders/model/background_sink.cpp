@@ -1,7 +1,5 @@
 #include "model/background_sink.h"
 
-#include "model/columns.h"
-
 #include <utility>
 
 namespace rdmascope {
@@ -13,8 +11,8 @@ SnapshotInfo& BackgroundSink::snapshot() {
 
 void BackgroundSink::add(const Row& row) {
     constexpr std::size_t rows_at_once = 512;
-    fill_gaps(*rows_.emplace_back(row.table().make()), row);
-    if (rows_.size() == rows_at_once)
+    held_.add(row);
+    if (held_.rows().size() == rows_at_once)
         hand_on();
 }
 
@@ -25,10 +23,7 @@ void BackgroundSink::flush() {
 
 void BackgroundSink::hand_on() {
     wait();
-    storing_ = std::async([&next = next_, rows = std::exchange(rows_, {})] {
-        for (const auto& row : rows)
-            next.add(*row);
-    });
+    storing_ = std::async([&next = next_, rows = std::exchange(held_, {})] { rows.hand_to(next); });
 }
 
 void BackgroundSink::wait() {

@@ -1,7 +1,7 @@
 #pragma once
 // Lets a source go on reading while another core stores what it has found. Rows keep their order.
 
-#include "model/sink.h"
+#include "model/collector.h"
 
 #include <future>
 
@@ -26,7 +26,7 @@ private:
     void wait();
 
     Sink& next_;
-    std::vector<std::unique_ptr<Row>> rows_;
+    Collector held_;
     std::future<void> storing_;
 };
 
