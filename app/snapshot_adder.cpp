@@ -1,6 +1,5 @@
 #include "snapshot_adder.h"
 
-#include "checks/checks.h"
 #include "query/completeness.h"
 
 #include <utility>
@@ -51,7 +50,7 @@ void SnapshotAdder::append(const std::string& draft) {
 void SnapshotAdder::finish(const Progress& progress) {
     const std::vector<SnapshotId> added = std::exchange(unchecked_, {});
     std::size_t done = 0;
-    run_checks(writer_, added, [&] {
+    checker_.check(added, [&] {
         if (progress)
             progress("Checking", done++, added.size());
     });

@@ -2,13 +2,14 @@
 // Adds many snapshots and checks them together, so that each sees all the others and the rules across hosts run once.
 // Nothing is committed unchecked: a snapshot without its findings would pass for a healthy one.
 
+#include "checks/checks.h"
 #include "wiring.h"
 
 namespace rdmascope {
 
 class SnapshotAdder {
 public:
-    explicit SnapshotAdder(StoreWriter& writer) : writer_(writer) {}
+    explicit SnapshotAdder(StoreWriter& writer) : writer_(writer), checker_(writer) {}
 
     SnapshotId add(const Progress& progress, const std::function<void(Sink&)>& source);
     /// A snapshot of another store. Its findings are worked out anew, since they name rows and other snapshots.
@@ -22,6 +23,7 @@ public:
 
 private:
     StoreWriter& writer_;
+    Checker checker_;
     std::vector<SnapshotId> unchecked_;
 };
 

@@ -28,6 +28,7 @@ void check_snapshot(StoreWriter& writer, Joins& joins, Processes& processes, Sna
     if (writer.store().count(snapshot, "waits") > 0)
         writer.remove_rows(snapshot, "waits");
     joins.make_room(snapshot);
+    joins.index(snapshot).forget_findings();
     writer.extend_snapshot(snapshot, [&](Sink& sink) {
         Inspection inspection(joins, snapshot, [&](SnapshotId, const Finding& finding) { sink.add(finding); });
         for (const Rule& rule : snapshot_rules())
@@ -121,10 +122,8 @@ std::set<SnapshotId> to_check_again(Joins& joins, Processes& processes, const st
     return renewed;
 }
 
-} // namespace
-
-void run_checks(StoreWriter& writer, std::vector<SnapshotId> added, const std::function<void()>& before_each) {
-    Joins joins(writer.store());
+void check_added(StoreWriter& writer, Joins& joins, std::vector<SnapshotId> added,
+                 const std::function<void()>& before_each) {
     const Hosts& hosts = joins.hosts();
     std::erase_if(added, [&](SnapshotId snapshot) { return !hosts.has(snapshot); }); // A full disk takes them back.
     if (added.empty())
@@ -150,6 +149,25 @@ void run_checks(StoreWriter& writer, std::vector<SnapshotId> added, const std::f
         check_job(writer, joins, processes, std::ranges::max(hosts.all(), {}, [&](SnapshotId snapshot) {
                       return std::pair(hosts.time_of(snapshot), snapshot);
                   }));
+}
+
+} // namespace
+
+Checker::Checker(StoreWriter& writer) : writer_(writer) {}
+
+Checker::~Checker() = default;
+
+void Checker::check(std::vector<SnapshotId> added, const std::function<void()>& before_each) {
+    if (added.empty())
+        return;
+    // Nothing is kept past a failure, which may take snapshots back and free their ids.
+    std::unique_ptr<Joins> joins = std::move(joins_);
+    if (joins)
+        joins->catch_up();
+    else
+        joins = std::make_unique<Joins>(writer_.store());
+    check_added(writer_, *joins, std::move(added), before_each);
+    joins_ = std::move(joins);
 }
 
 } // namespace rdmascope

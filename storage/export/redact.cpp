@@ -171,7 +171,7 @@ std::vector<SnapshotId> copy_redacted(const Store& store, const std::vector<Snap
                 sink.not_read("log_lines", Reason::filtered);
         }));
     }
-    run_checks(into, copies);
+    Checker(into).check(copies);
     into.commit();
     return copies;
 }

@@ -35,6 +35,12 @@ std::size_t later_namesakes(const Stored<Completion>& completion, const std::vec
 
 } // namespace
 
+void Joins::catch_up() {
+    hosts_ = Hosts(store_);
+    all_addresses_.reset();
+    in_use_.clear();
+}
+
 SnapshotIndex& Joins::index(SnapshotId snapshot) {
     in_use_.insert(snapshot);
     last_used_[snapshot] = ++uses_;

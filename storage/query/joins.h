@@ -20,6 +20,8 @@ public:
 
     const Store& store() const { return store_; }
     const Hosts& hosts() const { return hosts_; }
+    /// Takes in the snapshots that were added or removed since.
+    void catch_up();
     SnapshotIndex& index(SnapshotId snapshot);
 
     /// Once true, peers in snapshots that are not yet indexed stay unknown. That bounds the work on a large cluster.

@@ -11,12 +11,26 @@
 namespace rdmascope {
 namespace {
 
-template <class Entries, class Key>
-std::vector<RowId> values_at(const Entries& entries, const Key& key) {
+template <class Key>
+void add_entry(std::vector<std::pair<Key, RowSpan>>& entries, const Key& key, RowId value) {
+    if (!entries.empty() && entries.back().second.last + 1 == value && entries.back().first == key)
+        entries.back().second.last = value;
+    else
+        entries.push_back({key, {value, value}});
+}
+
+template <class Key>
+void sort_entries(std::vector<std::pair<Key, RowSpan>>& entries) {
+    std::ranges::stable_sort(entries, std::less(), &std::pair<Key, RowSpan>::first);
+}
+
+template <class Key>
+std::vector<RowId> values_at(const std::vector<std::pair<Key, RowSpan>>& entries, const Key& key) {
     std::vector<RowId> values;
-    auto at = std::lower_bound(entries.begin(), entries.end(), std::pair<Key, RowId>(key, 0));
+    auto at = std::ranges::lower_bound(entries, key, std::less(), &std::pair<Key, RowSpan>::first);
     for (; at != entries.end() && at->first == key; ++at)
-        values.push_back(at->second);
+        for (RowId value = at->second.first; value <= at->second.last; ++value)
+            values.push_back(value);
     return values;
 }
 
@@ -77,8 +91,9 @@ bool SnapshotIndex::fill(Row& row, RowId id) const {
     return !cells.empty();
 }
 
-std::string_view SnapshotIndex::kept(const std::string& text) {
-    return *texts_.insert(text).first;
+std::string_view SnapshotIndex::kept(std::string_view text) {
+    const auto found = texts_.find(text);
+    return found != texts_.end() ? *found : *texts_.emplace(text).first;
 }
 
 void SnapshotIndex::read_qps() {
@@ -93,26 +108,26 @@ void SnapshotIndex::read_qps() {
         QpEnd& end = qps_.emplace_back();
         end.snapshot = snapshot_;
         end.id = row.id(0);
-        end.qpn = number_of(row[1]).value_or(0);
+        end.qpn = row.number(1).value_or(0);
         std::size_t column = 2;
         for (std::string_view* text : {&end.device, &end.type, &end.state, &end.comm})
-            *text = kept(text_of(row[column++]).value_or(""));
+            *text = kept(row.text(column++));
         for (std::string_view* address : {&end.address, &end.peer_address}) {
-            *address = kept(port_address(text_of(row[column]), number_of(row[column + 1])));
+            *address = kept(port_address(text_of(row[column]), row.number(column + 1)));
             column += 2;
         }
         for (const auto& [name, member] : qp_numbers)
-            end.*member = number_of(row[column++]);
-        qp_by_number_.push_back({{end.device, end.qpn, end.identity().telling_port()}, position});
+            end.*member = row.number(column++);
+        add_entry(qp_by_number_, {end.device, end.qpn, end.identity().telling_port()}, position);
         if (end.send_cqn)
-            qp_by_cq_.push_back({{end.device, *end.send_cqn}, position});
+            add_entry(qp_by_cq_, {end.device, *end.send_cqn}, position);
         if (end.recv_cqn && end.recv_cqn != end.send_cqn)
-            qp_by_cq_.push_back({{end.device, *end.recv_cqn}, position});
+            add_entry(qp_by_cq_, {end.device, *end.recv_cqn}, position);
         if (end.srqn)
-            qp_by_srq_.push_back({{end.device, *end.srqn}, position});
+            add_entry(qp_by_srq_, {end.device, *end.srqn}, position);
     }
     for (Entries* entries : {&qp_by_number_, &qp_by_cq_, &qp_by_srq_})
-        std::sort(entries->begin(), entries->end());
+        sort_entries(*entries);
 }
 
 void SnapshotIndex::read_sockets() {
@@ -188,27 +203,16 @@ std::vector<const QpEnd*> SnapshotIndex::qps_on_srq(const Text& device, Number s
 std::vector<RowId> SnapshotIndex::ids(const std::string& from, const Text& device, Number number, Number port) {
     if (!number)
         return {};
-    const auto [index, is_new] = indexes_.try_emplace(from);
-    auto& spans_by_key = index->second;
-    if (is_new) {
-        for (Query row = store_.query("SELECT " + from, {snapshot_}); row.next();) {
-            const Number its_number = number_of(row[1]);
-            if (!its_number)
-                continue;
-            auto& spans = spans_by_key[{kept(to_text(row[0])), *its_number, number_of(row[2]).value_or(0)}];
-            const auto id = row.id(3);
-            if (!spans.empty() && spans.back().last + 1 == id)
-                spans.back().last = id;
-            else
-                spans.push_back({id, id});
-        }
+    auto index = indexes_.find(from);
+    if (index == indexes_.end()) {
+        Entries entries;
+        for (Query row = store_.query("SELECT " + from, {snapshot_}); row.next();)
+            if (const Number its_number = row.number(1))
+                add_entry(entries, {kept(row.text(0)), *its_number, row.number(2).value_or(0)}, row.id(3));
+        sort_entries(entries);
+        index = indexes_.emplace(from, std::move(entries)).first;
     }
-    std::vector<RowId> found;
-    if (const auto at = spans_by_key.find({device.value_or(""), *number, port.value_or(0)}); at != spans_by_key.end())
-        for (const RowSpan& span : at->second)
-            for (RowId id = span.first; id <= span.last; ++id)
-                found.push_back(id);
-    return found;
+    return values_at(index->second, Key{device.value_or(""), *number, port.value_or(0)});
 }
 
 template <class RowType>
@@ -313,6 +317,19 @@ std::optional<Stored<Completion>> SnapshotIndex::oldest_pending(const Text& devi
 
 std::optional<Stored<Finding>> SnapshotIndex::finding(std::string_view rule, const QpEnd& qp) {
     return load_first<Finding>(ids_of_qp("findings", fmt::format("rule = '{}'", rule), qp));
+}
+
+void SnapshotIndex::forget_findings() {
+    std::erase_if(indexes_, [](const auto& index) { return index.first.find("FROM findings") != std::string::npos; });
+}
+
+const std::vector<std::vector<Value>>& SnapshotIndex::summary(const std::string& sql) {
+    if (const auto found = summaries_.find(sql); found != summaries_.end())
+        return found->second;
+    std::vector<std::vector<Value>> rows;
+    for (Query row = store_.query(sql, {snapshot_}); row.next();)
+        rows.push_back(row.values());
+    return summaries_[sql] = std::move(rows);
 }
 
 const Completeness& SnapshotIndex::completeness() {

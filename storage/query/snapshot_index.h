@@ -93,6 +93,11 @@ public:
 
     /// What a rule found of a QP, once the rules have run on this snapshot.
     std::optional<Stored<Finding>> finding(std::string_view rule, const QpEnd& qp);
+    /// Before they run on it again.
+    void forget_findings();
+
+    /// The few rows of an SQL query that sums up this snapshot, `?1`. It is run only once.
+    const std::vector<std::vector<Value>>& summary(const std::string& sql);
 
     const Completeness& completeness();
     /// Whether a key that no region has here was not valid on the device.
@@ -112,12 +117,17 @@ private:
         std::string_view device;
         std::uint64_t number = 0;
         std::uint64_t port = 0;
-        auto operator<=>(const Key&) const = default;
+        bool operator==(const Key&) const = default;
+        /// Numbers first, since nearly all keys have the same device.
+        std::strong_ordering operator<=>(const Key& other) const {
+            return std::tie(number, port, device) <=> std::tie(other.number, other.port, other.device);
+        }
     };
-    using Entries = std::vector<std::pair<Key, RowId>>;
+    /// Sorted by key, and else in the order of the input. A ring's entries are one span.
+    using Entries = std::vector<std::pair<Key, RowSpan>>;
 
     bool fill(Row& row, RowId id) const;
-    std::string_view kept(const std::string& text);
+    std::string_view kept(std::string_view text);
     void read_qps();
     void read_sockets();
     std::vector<const QpEnd*> qps_in(const Entries& positions, const Text& device, Number number) const;
@@ -134,12 +144,13 @@ private:
 
     const Store& store_;
     SnapshotId snapshot_;
-    std::set<std::string> texts_;
+    std::set<std::string, std::less<>> texts_;
     bool has_read_qps_ = false;
     std::vector<QpEnd> qps_;
     Entries qp_by_number_, qp_by_cq_, qp_by_srq_; ///< To positions in `qps_`.
     std::map<std::pair<std::string_view, std::string_view>, const QpEnd*> qp_by_sockets_;
-    std::map<std::string, std::map<Key, std::vector<RowSpan>>> indexes_; ///< A ring's entries are one span.
+    std::map<std::string, Entries> indexes_;
+    std::map<std::string, std::vector<std::vector<Value>>> summaries_;
     std::optional<std::map<std::string, std::string>> device_aliases_;
     mutable std::uint64_t rows_loaded_ = 0;
     std::optional<Completeness> completeness_;

@@ -140,6 +140,20 @@ std::int64_t Statement::integer(std::size_t column) const {
     return sqlite3_column_int64(handle_, static_cast<int>(column));
 }
 
+std::optional<std::uint64_t> Statement::number(std::size_t column) const {
+    sqlite3_value* cell = sqlite3_column_value(handle_, static_cast<int>(column));
+    const int type = sqlite3_value_type(cell);
+    if (type == SQLITE_INTEGER)
+        return sqlite3_value_int64(cell);
+    return type == SQLITE_NULL ? std::nullopt : parse_number(text(column));
+}
+
+std::string_view Statement::text(std::size_t column) const {
+    sqlite3_value* cell = sqlite3_column_value(handle_, static_cast<int>(column));
+    const auto* data = static_cast<const char*>(sqlite3_value_blob(cell));
+    return {data, static_cast<std::size_t>(sqlite3_value_bytes(cell))};
+}
+
 Database::Database(const std::string& path, Access access)
     : path_(path), connection_(connect_to(path, access)), handle_(connection_.handle.get()) {
     if (!connection_.is_open)

@@ -44,6 +44,8 @@ public:
     Value value(std::size_t column) const;
     std::vector<Value> values() const;
     std::int64_t integer(std::size_t column) const;
+    std::optional<std::uint64_t> number(std::size_t column) const;
+    std::string_view text(std::size_t column) const;
 
 private:
     void bind(const std::vector<Value>& parameters, bool copy);

@@ -89,6 +89,14 @@ Value Query::operator[](std::size_t column) const {
     return statement_->value(column);
 }
 
+Number Query::number(std::size_t column) const {
+    return statement_->number(column);
+}
+
+std::string_view Query::text(std::size_t column) const {
+    return statement_->text(column);
+}
+
 std::int64_t Query::id(std::size_t column) const {
     return integer_of(statement_->value(column));
 }

@@ -57,6 +57,9 @@ public:
     const std::vector<std::string>& columns() const { return columns_; }
     bool next();
     Value operator[](std::size_t column) const;
+    /// For long scans, since they copy nothing. The text is empty for NULL, and lasts until `next`.
+    Number number(std::size_t column) const;
+    std::string_view text(std::size_t column) const;
     /// A snapshot's or row's id; 0 if the cell has none.
     std::int64_t id(std::size_t column) const;
     std::vector<Value> values() const;

@@ -33,26 +33,25 @@ struct Holding {
 /// By pid and name.
 using Holdings = std::map<std::pair<Number, Text>, Holding>;
 
-Holdings holdings(const Store& store, SnapshotId snapshot, const Kind& kind) {
+Holdings holdings(Inspection& inspection, SnapshotId snapshot, const Kind& kind) {
     Holdings found;
-    Query row = store.query(fmt::format("SELECT pid, comm, count(*), sum({}), max(id) FROM {} WHERE snapshot = ? AND "
-                                        "comm IS NOT NULL GROUP BY pid, comm",
-                                        kind.is_unused, kind.table),
-                            {snapshot});
-    while (row.next())
+    for (const std::vector<Value>& row : inspection.joins().index(snapshot).summary(
+             fmt::format("SELECT pid, comm, count(*), sum({}), max(id) FROM {} WHERE snapshot = ?1 AND "
+                         "comm IS NOT NULL GROUP BY pid, comm",
+                         kind.is_unused, kind.table)))
         found[{number_of(row[0]), text_of(row[1])}] = {number_of(row[2]).value_or(0), number_of(row[3]).value_or(0),
-                                                       row.id(4)};
+                                                       static_cast<RowId>(number_of(row[4]).value_or(0))};
     return found;
 }
 
 /// Returns whether it found a leak.
 bool check_span(Inspection& inspection, const Kind& kind, Holdings growing, SnapshotId first, SnapshotId middle) {
     constexpr std::uint64_t least_step = least_growth / 4;
-    Holdings at_middle = holdings(inspection.store(), middle, kind);
+    Holdings at_middle = holdings(inspection, middle, kind);
     std::erase_if(growing, [&](const auto& now) { return now.second.count < at_middle[now.first].count + least_step; });
     if (growing.empty())
         return false;
-    Holdings at_first = holdings(inspection.store(), first, kind);
+    Holdings at_first = holdings(inspection, first, kind);
     bool found = false;
     for (const auto& [owner, now] : growing) {
         const Holding& start = at_first[owner];
@@ -84,7 +83,7 @@ void check_object_leak(Inspection& inspection) {
     for (const Kind& kind : kinds) {
         if (inspection.store().count(inspection.snapshot(), kind.table) < static_cast<std::int64_t>(least_growth))
             continue;
-        const Holdings now = holdings(inspection.store(), inspection.snapshot(), kind);
+        const Holdings now = holdings(inspection, inspection.snapshot(), kind);
         // The whole series shows a slow leak; its end shows that of a process which started late.
         if (!check_span(inspection, kind, now, history.back(), history[history.size() / 2 - 1]) && history.size() > 2)
             check_span(inspection, kind, now, history[1], history[0]);

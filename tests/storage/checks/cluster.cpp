@@ -133,7 +133,7 @@ SnapshotId Cluster::add_together(const std::vector<Host>& hosts) {
             for (const Coverage& row : rows)
                 sink.add(row);
         });
-    run_checks(writer_, added);
+    checker_.check(added);
     return added.back();
 }
 

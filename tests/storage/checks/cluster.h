@@ -66,6 +66,7 @@ private:
 
     Scratch scratch_;
     StoreWriter writer_{scratch_.path("cluster.rdmascope")};
+    Checker checker_{writer_};
 };
 
 inline std::string verdict(const std::string& rule, std::initializer_list<Host> hosts) {

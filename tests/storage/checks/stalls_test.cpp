@@ -115,6 +115,13 @@ TEST_CASE("a stall in a series is an error once it has lasted, and is said once"
     CHECK(found[0].span == "In 7 snapshots, from 2 to 8.");
 }
 
+TEST_CASE("a stall is dated from the start of its series, in whatever order the snapshots come") {
+    Cluster cluster{sender_at(40), sender_at(45), sender_at(50), sender_at(0)};
+    const auto findings = cluster.store().all<Finding>(cluster.add(sender_at(47)), "rule = 'no-progress'");
+    REQUIRE(findings.size() == 1);
+    CHECK_THAT(findings[0].summary.value_or(""), ContainsSubstring("in the 47 s since snapshot 4"));
+}
+
 TEST_CASE("a stall whose peer is gone says so, and does not send the user to look at it") {
     const Cluster cluster{Host(2, 5), sender_at(0), sender_at(5)};
     CHECK(cluster.verdict("peer-gone") == "warning/peer-missing, error/peer-missing");
