@@ -5,11 +5,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <climits>
 #include <csignal>
 #include <cstring>
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -69,23 +67,20 @@ std::string why_ended(int status, const Worker::Limits& limits) {
 
 Worker::Worker(std::string input, const std::function<std::string()>& work, Limits limits)
     : input_(std::move(input)), limits_(limits) {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw Failure(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
-    answer_.emplace(ends[0]);
-    const File answering(ends[1]);
     std::fflush(nullptr);
     pid_ = fork();
     if (pid_ < 0)
         throw Failure(fmt::format("cannot start a process to read {}: {}", input_, std::strerror(errno)));
-    if (pid_ != 0)
+    if (pid_ != 0) {
+        answer_.close_writing();
         return;
+    }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     apply_limits(limits_);
     const auto [ending, text] = ending_of(work);
     show_progress({}, 0, 0);
     // No more than a pipe holds unread. `_exit`, since the destructors and buffers that it inherited are the parent's.
-    std::ignore = write(answering.descriptor(), text.data(), std::min<std::size_t>(text.size(), PIPE_BUF));
+    std::ignore = write(answer_.writing(), text.data(), std::min<std::size_t>(text.size(), PIPE_BUF));
     _exit(ending);
 }
 
@@ -105,7 +100,7 @@ std::string Worker::result() {
     } while (waitpid(pid_, &status, 0) < 0 && errno == EINTR);
     pid_ = 0;
     std::string text(PIPE_BUF, '\0');
-    text.resize(std::max<ssize_t>(0, read(answer_->descriptor(), text.data(), text.size())));
+    text.resize(std::max<ssize_t>(0, read(answer_.reading(), text.data(), text.size())));
     switch (WIFEXITED(status) ? WEXITSTATUS(status) : stop_requested() ? cancelled : -1) {
     case returned:
         return text;

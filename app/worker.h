@@ -5,7 +5,6 @@
 #include "input/file.h"
 
 #include <functional>
-#include <optional>
 
 #include <sys/types.h>
 
@@ -35,7 +34,7 @@ private:
     std::string input_;
     Limits limits_;
     pid_t pid_ = 0;
-    std::optional<File> answer_;
+    Pipe answer_;
 };
 
 } // namespace rdmascope

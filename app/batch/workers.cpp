@@ -7,43 +7,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fcntl.h>
+#include <chrono>
+#include <deque>
 #include <filesystem>
+#include <list>
 #include <sched.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace rdmascope::batch {
 namespace {
 
-namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+using Group = std::vector<std::size_t>; ///< Of inputs, by their numbers.
 
 constexpr std::uintmax_t largest_shared = 1 << 20; ///< Bytes of all inputs in a group.
 constexpr std::size_t most_in_group = 64;
 
+/// Taking in a draft has a cost of its own, and rows are shared only within one. So a small one may grow for a while.
+constexpr std::uintmax_t small_draft = 16 << 20;
+constexpr std::chrono::seconds shortest_wait{1}, wait_of_small_draft{10};
+
 /// A worker answers with one of these for each of its inputs.
 constexpr char was_stored = 's', was_unknown = 'u', was_not_read = '-';
 
-int claim_folder(const std::string& folder) {
-    mkdir(folder.c_str(), S_IRWXU);
-    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (descriptor < 0)
-        throw Failure(fmt::format("cannot make {}: {}", folder, std::strerror(errno)));
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        close(descriptor);
-        throw Failure("another batch is writing to this store; give each its own, and merge them afterwards");
-    }
-    for (const auto& left_over : fs::directory_iterator(folder))
-        fs::remove_all(left_over);
-    return descriptor;
-}
-
 /// A worker that was killed as it ended may have stored more than it told of.
-void drop_untold(StoreWriter& writer, const Draft& draft) {
-    for (std::vector<Snapshot> stored = writer.store().snapshots(); stored.size() > draft.snapshots; stored.pop_back())
+void drop_untold(StoreWriter& writer, std::size_t told) {
+    for (std::vector<Snapshot> stored = writer.store().snapshots(); stored.size() > told; stored.pop_back())
         writer.remove_snapshot(stored.back().id);
 }
 
@@ -59,65 +49,33 @@ void add_failure(StoreWriter& writer, const InputFile& input, std::string_view r
     });
 }
 
-} // namespace
-
-Workers::Workers(std::vector<InputFile> inputs, const ImportOptions& options, Limits limits, std::string folder)
-    : inputs_(std::move(inputs)), options_(options), limits_(limits), folder_(std::move(folder)),
-      lock_(claim_folder(folder_)) {
-    const std::size_t group_size = std::min<std::size_t>(most_in_group, inputs_.size() / 2 / limits_.jobs);
+std::deque<Group> groups_of(const Plan& plan) {
+    const std::size_t group_size = std::min<std::size_t>(most_in_group, plan.inputs.size() / 2 / plan.limits.jobs);
+    std::deque<Group> groups;
     std::uintmax_t bytes = 0;
-    for (std::size_t input = 0; input < inputs_.size(); ++input) {
+    for (std::size_t input = 0; input < plan.inputs.size(); ++input) {
         std::error_code unknown; // The size is then the largest number.
-        const std::uintmax_t size = std::min(fs::file_size(inputs_[input].path, unknown), largest_shared + 1);
+        const std::uintmax_t size =
+            std::min(std::filesystem::file_size(plan.inputs[input].path, unknown), largest_shared + 1);
         bytes += size;
-        if (waiting_.empty() || bytes > largest_shared || waiting_.back().size() >= group_size) {
-            waiting_.emplace_back();
+        if (groups.empty() || bytes > largest_shared || groups.back().size() >= group_size) {
+            groups.emplace_back();
             bytes = size;
         }
-        waiting_.back().push_back(input);
+        groups.back().push_back(input);
     }
+    return groups;
 }
 
-Workers::~Workers() {
-    cores_.clear();
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-}
-
-void Workers::start_more() {
-    cores_.remove_if([&](const Core& core) {
-        const bool is_ready = !core.worker && (waiting_.empty() || Clock::now() > core.due);
-        if (is_ready)
-            ready_.push_back(core.draft);
-        return is_ready;
-    });
-    for (; !waiting_.empty(); waiting_.pop_front()) {
-        auto core = std::ranges::find_if(cores_, [](const Core& one) { return !one.worker; });
-        if (core == cores_.end() && cores_.size() >= limits_.jobs)
-            return;
-        if (core == cores_.end()) {
-            core = cores_.emplace(cores_.end());
-            core->draft.store = fmt::format("{}/{}.rdmascope", folder_, drafts_begun_++);
-            // Checking takes longer as the store grows, so drafts are handed over ever less often.
-            const Clock::time_point now = Clock::now();
-            core->due = now + std::max<Clock::duration>(std::chrono::seconds(1), (now - start_) / 4);
-        }
-        core->group = waiting_.front();
-        const auto work = [&] { return decode(core->group, core->draft.store); };
-        core->worker.emplace(inputs_[core->group.front()].path, work, limits_.each);
-    }
-}
-
-std::string Workers::decode(const Group& group, const std::string& store) const {
-    close(lock_.descriptor());
+std::string decode(const Plan& plan, const Group& group, std::size_t draft) {
     release_stop_signals();
-    StoreWriter writer(store, StoreWriter::Use::draft);
+    StoreWriter writer(plan.draft_path(draft), StoreWriter::Use::draft);
     std::string marks;
     for (const std::size_t input : group) {
         try {
             writer.add_snapshot([&](Sink& sink) {
-                import_path(inputs_[input].path, options_, sink);
-                sink.snapshot().fingerprint = inputs_[input].fingerprint;
+                import_path(plan.inputs[input].path, plan.options, sink);
+                sink.snapshot().fingerprint = plan.inputs[input].fingerprint;
             });
             marks += was_stored;
         } catch (const UnknownInput&) {
@@ -132,69 +90,121 @@ std::string Workers::decode(const Group& group, const std::string& store) const 
     return marks;
 }
 
-void Workers::take_outcome(Core& core) {
-    Draft& draft = core.draft;
-    std::string marks(core.group.size(), was_not_read);
-    try {
-        marks = core.worker->result();
-    } catch (const std::exception& error) {
-        StoreWriter writer(draft.store, StoreWriter::Use::draft);
-        drop_untold(writer, draft);
-        // Ctrl-C reaches the workers too, which is no fault of their inputs.
-        if (core.group.size() == 1 && !stop_requested()) {
-            add_failure(writer, inputs_[core.group.front()], error.what());
-            marks = was_stored;
+class Workers {
+public:
+    Workers(const Plan& plan, const std::function<void(const News&)>& tell)
+        : plan_(plan), tell_(tell), waiting_(groups_of(plan)) {}
+
+    void run() {
+        for (;; wait_for_one()) {
+            if (stop_requested())
+                stop();
+            hand_over();
+            start_more();
+            if (cores_.empty())
+                return;
         }
-        writer.commit();
     }
-    core.worker.reset();
-    for (std::size_t i = 0; i < core.group.size(); ++i) {
-        if (marks.at(i) == was_not_read) {
-            waiting_.push_front({core.group[i]});
-            continue;
+
+private:
+    struct Core {
+        std::size_t draft = 0;
+        std::size_t snapshots = 0;
+        Clock::time_point start = Clock::now();
+        Group group;
+        std::optional<Worker> worker;
+    };
+
+    bool is_due(const Core& core) const {
+        std::error_code unknown;
+        const bool is_small = std::filesystem::file_size(plan_.draft_path(core.draft), unknown) < small_draft;
+        // Checking takes longer as the store grows, so drafts are handed over ever less often.
+        return Clock::now() - core.start >
+               std::max<Clock::duration>(is_small ? wait_of_small_draft : shortest_wait, (core.start - start_) / 4);
+    }
+
+    void hand_over() {
+        cores_.remove_if([&](const Core& core) {
+            const bool is_ready = !core.worker && (waiting_.empty() || is_due(core));
+            if (is_ready)
+                tell_({News::Kind::draft_ready, core.draft});
+            return is_ready;
+        });
+    }
+
+    void start_more() {
+        for (; !waiting_.empty(); waiting_.pop_front()) {
+            auto core = std::ranges::find_if(cores_, [](const Core& one) { return !one.worker; });
+            if (core == cores_.end() && cores_.size() >= plan_.limits.jobs)
+                return;
+            if (core == cores_.end()) {
+                core = cores_.emplace(cores_.end());
+                core->draft = drafts_begun_++;
+            }
+            core->group = waiting_.front();
+            const auto work = [&] { return decode(plan_, core->group, core->draft); };
+            core->worker.emplace(plan_.inputs[core->group.front()].path, work, plan_.limits.each);
         }
-        draft.inputs.push_back(inputs_[core.group[i]]);
-        draft.snapshots += marks[i] == was_stored ? 1 : 0;
-        ++inputs_done_;
     }
-}
 
-void Workers::wait_for_one() {
-    siginfo_t child{};
-    if (waitid(P_ALL, 0, &child, WEXITED | WNOWAIT) != 0 && errno != EINTR)
-        throw Failure("the workers have vanished");
-    const auto ended = std::ranges::find_if(
-        cores_, [&](const Core& core) { return core.worker && core.worker->pid() == child.si_pid; });
-    if (ended != cores_.end())
-        take_outcome(*ended);
-    else if (child.si_pid != 0) // A child that this process inherited from a shell.
-        waitpid(child.si_pid, nullptr, 0);
-}
-
-void Workers::stop() {
-    for (Core& core : cores_)
-        if (core.worker)
-            take_outcome(core);
-    waiting_.clear();
-}
-
-std::optional<Draft> Workers::next(const std::function<void(std::size_t)>& progress) {
-    for (;; wait_for_one()) {
-        if (stop_requested())
-            stop();
-        else
-            progress(inputs_done_);
-        start_more();
-        if (!ready_.empty() || cores_.empty())
-            break;
+    void take_outcome(Core& core) {
+        std::string marks(core.group.size(), was_not_read);
+        try {
+            marks = core.worker->result();
+        } catch (const std::exception& error) {
+            StoreWriter writer(plan_.draft_path(core.draft), StoreWriter::Use::draft);
+            drop_untold(writer, core.snapshots);
+            // Ctrl-C reaches the workers too, which is no fault of their inputs.
+            if (core.group.size() == 1 && !stop_requested()) {
+                add_failure(writer, plan_.inputs[core.group.front()], error.what());
+                marks = was_stored;
+            }
+            writer.commit();
+        }
+        core.worker.reset();
+        for (std::size_t i = 0; i < core.group.size(); ++i) {
+            if (marks.at(i) == was_not_read) {
+                waiting_.push_front({core.group[i]});
+                continue;
+            }
+            const bool is_stored = marks[i] == was_stored;
+            core.snapshots += is_stored ? 1 : 0;
+            tell_({is_stored ? News::Kind::input_stored : News::Kind::input_unknown, core.draft, core.group[i]});
+        }
     }
-    if (ready_.empty() && inputs_done_ < inputs_.size())
-        throw Cancelled();
-    if (ready_.empty())
-        return std::nullopt;
-    Draft draft = std::move(ready_.front());
-    ready_.pop_front();
-    return draft;
+
+    void wait_for_one() {
+        siginfo_t child{};
+        if (waitid(P_ALL, 0, &child, WEXITED | WNOWAIT) != 0 && errno != EINTR)
+            throw Failure("the workers have vanished");
+        for (Core& core : cores_)
+            if (core.worker && core.worker->pid() == child.si_pid)
+                take_outcome(core);
+    }
+
+    void stop() {
+        for (Core& core : cores_)
+            if (core.worker)
+                take_outcome(core);
+        waiting_.clear();
+    }
+
+    const Plan& plan_;
+    const std::function<void(const News&)>& tell_;
+    std::deque<Group> waiting_;
+    Clock::time_point start_ = Clock::now();
+    std::size_t drafts_begun_ = 0;
+    std::list<Core> cores_;
+};
+
+} // namespace
+
+std::string Plan::draft_path(std::size_t draft) const {
+    return fmt::format("{}/{}.rdmascope", folder, draft);
+}
+
+void run_workers(const Plan& plan, const std::function<void(const News&)>& tell) {
+    Workers(plan, tell).run();
 }
 
 std::uint64_t usable_cores() {

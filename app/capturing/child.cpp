@@ -4,11 +4,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <csignal>
 #include <cstring>
 
-#include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -23,24 +21,18 @@ ChildProcess::ChildProcess(std::vector<std::string> command) {
         words.push_back(word.data());
     words.push_back(nullptr);
 
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw Failure(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output_.writing(), STDOUT_FILENO);
     const int error = posix_spawnp(&pid_, words[0], &actions, nullptr, words.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    output_ = ends[0];
-    if (error != 0) {
-        close(output_);
+    output_.close_writing();
+    if (error != 0)
         throw Failure(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
-    }
 }
 
 ChildProcess::~ChildProcess() {
-    close(output_);
+    output_.close_reading();
     if (pid_ != 0) {
         kill(pid_, SIGTERM);
         wait_for_status();
@@ -49,11 +41,11 @@ ChildProcess::~ChildProcess() {
 
 std::string ChildProcess::read_some(std::size_t most, const std::function<void()>& keep_waiting) const {
     constexpr std::size_t pipe_size = 65536;
-    pollfd waiting{output_, POLLIN, 0};
+    pollfd waiting{output_.reading(), POLLIN, 0};
     while (poll(&waiting, 1, 100) <= 0)
         keep_waiting();
     std::string bytes(std::min(most, pipe_size), '\0');
-    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(0, read(output_, bytes.data(), bytes.size()))));
+    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(0, read(output_.reading(), bytes.data(), bytes.size()))));
     return bytes;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 // A child process whose standard output we read.
 
+#include "input/file.h"
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -26,7 +28,7 @@ public:
 
 private:
     pid_t pid_ = 0;
-    int output_ = -1;
+    Pipe output_;
 };
 
 } // namespace rdmascope

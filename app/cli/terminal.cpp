@@ -19,6 +19,14 @@ namespace {
 volatile std::sig_atomic_t stop_signal = 0;
 bool progress_is_drawn = false;
 
+void note_stop_signals(int flags) {
+    struct sigaction action {};
+    action.sa_handler = [](int) { stop_signal = 1; };
+    action.sa_flags = flags;
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+}
+
 std::size_t display_width(std::string_view text) {
     const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
     return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
@@ -97,11 +105,11 @@ void show_progress(std::string_view stage, std::uint64_t done, std::uint64_t tot
 }
 
 void catch_stop_signals() {
-    struct sigaction action {};
-    action.sa_handler = [](int) { stop_signal = 1; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    sigaction(SIGINT, &action, nullptr);
-    sigaction(SIGTERM, &action, nullptr);
+    note_stop_signals(static_cast<int>(SA_RESETHAND));
+}
+
+void outlast_stop_signals() {
+    note_stop_signals(0);
 }
 
 void release_stop_signals() {

@@ -30,6 +30,8 @@ void show_progress(std::string_view stage, std::uint64_t done, std::uint64_t tot
 
 /// After this, the first SIGINT or SIGTERM only sets `stop_requested`.
 void catch_stop_signals();
+/// So does every one: for a child, which may get the same one from the terminal and from its parent.
+void outlast_stop_signals();
 bool stop_requested();
 /// They end the program again.
 void release_stop_signals();

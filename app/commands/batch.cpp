@@ -1,5 +1,5 @@
+#include "batch/drafts.h"
 #include "batch/fault_groups.h"
-#include "batch/workers.h"
 #include "cli/terminal.h"
 #include "commands/commands.h"
 #include "query/wording.h"
@@ -74,15 +74,15 @@ private:
         const auto progress = [&](std::size_t done) {
             show_progress(fmt::format("{} of {} files", done, total), done, total);
         };
-        batch::Workers workers(std::move(inputs), options_, limits, output_ + ".batch-work");
-        while (const std::optional<batch::Draft> draft = workers.next(progress)) {
+        batch::Drafts drafts({std::move(inputs), options_, limits, output_ + ".batch-work"});
+        while (const std::optional<batch::Draft> draft = drafts.next(progress)) {
             for (const InputFile& input : draft->inputs) {
                 if (const auto failed = earlier.find(input.fingerprint); failed != earlier.end())
                     writer.remove_snapshot(failed->second.id);
                 else if (const auto mended = failed_by_path.find(input.real_path); mended != failed_by_path.end())
                     writer.remove_snapshot(mended->second);
             }
-            if (draft->snapshots > 0)
+            if (draft->has_snapshots)
                 adder.append(draft->store);
             adder.finish({});
             std::filesystem::remove(draft->store);

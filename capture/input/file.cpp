@@ -10,6 +10,7 @@
 #include <sstream>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 namespace rdmascope {
 namespace {
@@ -37,6 +38,24 @@ File::~File() {
 std::uint64_t File::size() const {
     struct stat status {};
     return fstat(descriptor_, &status) == 0 ? status.st_size : 0;
+}
+
+Pipe::Pipe() {
+    if (pipe2(ends_.data(), O_CLOEXEC) != 0)
+        throw Failure(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
+}
+
+Pipe::~Pipe() {
+    close_reading();
+    close_writing();
+}
+
+void Pipe::close_reading() {
+    close(std::exchange(ends_[0], -1));
+}
+
+void Pipe::close_writing() {
+    close(std::exchange(ends_[1], -1));
 }
 
 int open_to_read(const std::string& path) {

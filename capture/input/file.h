@@ -3,6 +3,8 @@
 
 #include "base/bytes.h"
 
+#include <array>
+
 namespace rdmascope {
 
 /// An open file descriptor.
@@ -21,6 +23,24 @@ public:
 
 private:
     int descriptor_;
+};
+
+/// After a fork, each process closes the end that is not its own.
+class Pipe {
+public:
+    /// Throws a Failure if there is no descriptor left.
+    Pipe();
+    Pipe(const Pipe&) = delete;
+    Pipe& operator=(const Pipe&) = delete;
+    ~Pipe();
+
+    int reading() const { return ends_[0]; }
+    int writing() const { return ends_[1]; }
+    void close_reading();
+    void close_writing();
+
+private:
+    std::array<int, 2> ends_{};
 };
 
 /// Opens a file to read. Throws a `missing` Error with the reason.

@@ -2,8 +2,11 @@
 
 import os
 import shutil
+import statistics
+import struct
 import subprocess
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import ROOT, Bench, Cost, in_turns
@@ -26,6 +29,26 @@ def own_share(command: list[str | Path]) -> float:
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
         ticks = [int(word) for word in Path(f"/proc/{process.pid}/stat").read_text().split()[13:17]]
     return sum(ticks[:2]) / sum(ticks)
+
+
+def of_other_hosts(kdump: bytes, count: int) -> Iterator[bytes]:
+    """Copies of a lab guest's dump, each with another host name in its kernel's utsname."""
+    page_size, sub_header_pages, bitmap_pages = struct.unpack_from("<iiI", kdump, 428)
+    first_descriptor = (1 + sub_header_pages + bitmap_pages) * page_size
+    (first_page,) = struct.unpack_from("<Q", kdump, first_descriptor)
+    descriptor = struct.Struct("<QII8x")
+    system = b"Linux".ljust(65, b"\0")
+    for at in range(first_descriptor, first_page, descriptor.size):
+        offset, size, is_packed = descriptor.unpack_from(kdump, at)
+        page = zlib.decompress(kdump[offset : offset + size]) if is_packed else kdump[offset : offset + size]
+        if (name := page.find(system + b"lab\0")) >= 0:
+            break
+    else:
+        raise ValueError("the dump does not name its host")
+    name += len(system)
+    moved = kdump[:at] + descriptor.pack(len(kdump), page_size, 0) + kdump[at + descriptor.size :]
+    for index in range(count):
+        yield moved + page[:name] + b"lab%02d\0" % index + page[name + 6 :]
 
 
 def measure(bench: Bench) -> None:
@@ -60,5 +83,12 @@ def measure(bench: Bench) -> None:
     bench.note(f"batch of {BATCH_SIZE} on one core", one)
     bench.note("on two", two)
     bench.report("times faster on two cores", one.seconds / two.seconds, at_least=1.7)
-    store.unlink()
-    bench.report("the storing process's share of the work", own_share([bench.rdmascope, "batch", folder, "-o", store]), at_most=0.1)
+
+    def storing_share() -> float:
+        store.unlink()
+        return own_share([bench.rdmascope, "batch", folder, "-o", store])
+
+    bench.report("the storing process's share of the work", statistics.median(storing_share() for _ in range(5)), at_most=0.1)
+    for index, renamed in enumerate(of_other_hosts(usual.read_bytes(), BATCH_SIZE)):
+        (folder / f"vmcore-{index}").write_bytes(renamed)
+    bench.report("the same if no rows are shared", statistics.median(storing_share() for _ in range(5)), at_most=0.25)

@@ -5,6 +5,7 @@ import os
 import random
 import resource
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import suppress
@@ -16,11 +17,15 @@ from harness.checks import LabTest, Store, program, rdmascope
 COPIES = 6
 
 
-def reads(parent, name):
-    """Whether a child of this process has the file open."""
+def children(parent):
+    return [int(pid) for pid in Path(f"/proc/{parent}/task/{parent}/children").read_text().split()]
+
+
+def reads(batch, name):
+    """Whether a worker of this batch has the file open."""
     with suppress(OSError):
-        children = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
-        return any(file.readlink().name == name for child in children for file in Path(f"/proc/{child}/fd").iterdir())
+        workers = [worker for scheduler in children(batch) for worker in children(scheduler)]
+        return any(file.readlink().name == name for worker in workers for file in Path(f"/proc/{worker}/fd").iterdir())
     return False
 
 
@@ -121,20 +126,41 @@ class Fleet(LabTest):
             self.assertEqual(COPIES + 1, self.assert_whole(store))
             self.assertEqual([store.path.name], os.listdir(store.path.parent))
 
-    def test_an_interrupted_batch_keeps_what_is_done_and_blames_no_input(self):
+    def stopped_batch(self, stop):
+        """Calls `stop` with its pid when one input is done and the next is being read."""
         folder, store = self.scratch(), self.output()
         shutil.copyfile(self.dump, folder / "a-dump")
         with open(folder / "b-endless.log", "w") as endless:
             endless.write("some text\n" * 10000)
             endless.truncate(1 << 40)
-        with subprocess.Popen([program(), "batch", folder, "-j", "1", "-o", store.path], stderr=subprocess.DEVNULL) as process:
+        command = [program(), "batch", folder, "-j", "1", "-o", store.path]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
             while not reads(process.pid, "b-endless.log"):
                 self.assertIsNone(process.poll())
                 time.sleep(0.01)
-            process.terminate()
+            stop(process.pid)
+            # Every process of the batch holds this pipe, so it ends only when they all have.
+            errors = process.communicate(timeout=60)[1]
         self.assertNotEqual(0, process.returncode)
-        self.assertEqual(["dump"], store.values("SELECT kind FROM snapshots"))
-        self.assertEqual(1, self.assert_whole(store))
+        return store, errors
+
+    def test_an_interrupted_batch_keeps_what_is_done_and_blames_no_input(self):
+        for send, number in (os.kill, signal.SIGTERM), (os.killpg, signal.SIGTERM), (os.killpg, signal.SIGINT):
+            with self.subTest(send=send.__name__, signal=number.name):
+                store, _ = self.stopped_batch(lambda pid: send(pid, number))
+                self.assertEqual(["dump"], store.values("SELECT kind FROM snapshots"))
+                self.assertEqual(1, self.assert_whole(store))
+                self.assertEqual([store.path.name], os.listdir(store.path.parent))
+
+    def test_a_killed_batch_leaves_no_worker(self):
+        store, _ = self.stopped_batch(lambda pid: os.kill(pid, signal.SIGKILL))
+        self.assertEqual(["ok"], store.values("PRAGMA integrity_check"))
+
+    def test_a_batch_that_loses_its_scheduler_says_so(self):
+        store, errors = self.stopped_batch(lambda pid: os.kill(children(pid)[0], signal.SIGKILL))
+        self.assertIn("run the batch again", errors)
+        self.assertEqual([], store.values("SELECT id FROM snapshots WHERE kind = 'failed'"))
+        self.assertEqual([store.path.name], os.listdir(store.path.parent))
 
     def test_no_room_leaves_earlier_snapshots_whole(self):
         # Under another host's name, no row can be shared with the snapshot that is there.
