@@ -19,8 +19,8 @@ WaitGraph::WaitGraph(JobInspection& job) {
         auto theirs = row.id(7);
         theirs = job.hosts().has(theirs) ? theirs : 0; // A flight recorder may have removed it.
         Party* from = party(job.fleet().of(snapshot), number_of(row[2]), snapshot);
-        Party* to =
-            party(theirs != 0 ? job.fleet().of(theirs) : job.fleet().at(to_text(row[6])), number_of(row[8]), theirs);
+        Party* to = party(theirs != 0 ? job.fleet().of(theirs) : job.fleet().at(to_text(row[6]), *from->host),
+                          number_of(row[8]), theirs);
         from->comm = text_of(row[3]);
         from->waits.push_back(edges_.size());
         to->waited_by.push_back(edges_.size());

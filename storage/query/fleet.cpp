@@ -41,6 +41,10 @@ std::vector<std::string> names_in_path(const std::string& path) {
     return names;
 }
 
+bool is_loopback(std::string_view address) {
+    return address == "::1" || address_text(address).starts_with("127.");
+}
+
 /// "rank0296.log", "rank_296/stderr"
 Number rank_in_path(const std::string& path) {
     const std::size_t word = path.rfind("rank");
@@ -199,7 +203,7 @@ FleetHost& Fleet::unnamed(SnapshotId snapshot) {
 }
 
 void Fleet::claim_address(FleetHost& host, const std::string& address) {
-    if (!address.empty() && host.addresses.insert(address).second)
+    if (!address.empty() && !is_loopback(address) && host.addresses.insert(address).second)
         claim(by_address_, address, host);
 }
 
@@ -214,7 +218,14 @@ const FleetHost& Fleet::of(SnapshotId snapshot, const Text& name) {
     return is_real_name(name) ? named(*name) : unnamed(snapshot);
 }
 
-const FleetHost& Fleet::at(const std::string& peer) {
+const FleetHost& Fleet::at(const std::string& peer, const FleetHost& seen_from) {
+    // Every host is its own localhost, and many have the same address on a bridge or a fabric of their own.
+    const std::string address = address_in(peer);
+    const bool is_own = peer.starts_with("localhost") || is_loopback(address) || seen_from.addresses.contains(address);
+    return is_own ? seen_from : addressed(peer);
+}
+
+const FleetHost& Fleet::addressed(const std::string& peer) {
     const std::string address = address_in(peer);
     if (const FleetHost* host = claimant(by_address_, address))
         return *host;
@@ -223,7 +234,7 @@ const FleetHost& Fleet::at(const std::string& peer) {
 
 const FleetHost& Fleet::called(const std::string& name) {
     const FleetHost* host = claimant(by_title_, name);
-    return host != nullptr ? *host : at(name);
+    return host != nullptr ? *host : addressed(name);
 }
 
 const FleetHost* Fleet::of_rank(Number rank) const {

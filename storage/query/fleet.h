@@ -30,8 +30,8 @@ public:
 
     /// The host of a row: the one that it names, as a log's rows may, or else that of its snapshot.
     const FleetHost& of(SnapshotId snapshot, const Text& name = {});
-    /// By a peer as it was logged: an address, a LID or a name. One that is not known is added.
-    const FleetHost& at(const std::string& peer);
+    /// By a peer as a host logged it: an address, a LID or a name. One that is not known is added.
+    const FleetHost& at(const std::string& peer, const FleetHost& seen_from);
     /// By the very name that it has here.
     const FleetHost& called(const std::string& name);
     const FleetHost* of_rank(Number rank) const;
@@ -41,6 +41,7 @@ private:
 
     FleetHost& add(const std::string& name);
     FleetHost& named(const std::string& name);
+    const FleetHost& addressed(const std::string& peer);
     FleetHost& unnamed(SnapshotId snapshot);
     void add_machines(const std::vector<SnapshotId>& snapshots);
     void add_addresses(const Store& store);

@@ -115,7 +115,8 @@ private:
         };
         // The first to fail is as likely the first victim.
         const bool accuses = finding.severity == "info" ? finding.rule == "blocking-process" && host != nullptr
-                                                        : is_of_job && finding.rule != "first-to-fail";
+                                                        : is_of_job && finding.rule != "first-to-fail" &&
+                                                              detail_text(finding, "cause") != "most-hosts";
         if (accuses && (!culprit_ || weight(finding) < weight(*culprit_))) {
             culprit_ = finding;
             culprit_host_ = host;
@@ -139,7 +140,7 @@ private:
         // A log's failures have no QP, and so no row in `waits`.
         if (const Text peer = detail_text(finding, "peer");
             peer && points_at_peer(finding) && store_.count(finding.snapshot, "waits") == 0)
-            waiting_[{&fleet_.at(*peer), Number(), finding.rule == "retry-exceeded" ? "timed-out" : "no-answer"}]
+            waiting_[{&fleet_.at(*peer, *host), Number(), finding.rule == "retry-exceeded" ? "timed-out" : "no-answer"}]
                 .insert(host);
     }
 
@@ -150,7 +151,7 @@ private:
              row.next();) {
             const SnapshotId theirs = row.id(3);
             const FleetHost& host = fleet_.of(row.id(0));
-            const FleetHost& target = hosts_.has(theirs) ? fleet_.of(theirs) : fleet_.at(to_text(row[2]));
+            const FleetHost& target = hosts_.has(theirs) ? fleet_.of(theirs) : fleet_.at(to_text(row[2]), host);
             waiting_[{&target, number_of(row[4]), to_text(row[1])}].insert(&host);
             entries_[&host].waits = entries_[&host].waits || &target == culprit_host_;
         }
@@ -161,6 +162,12 @@ private:
                 for (const FleetHost* victim : victims)
                     vague->second.erase(victim);
         std::erase_if(waiting_, [](const auto& wait) { return wait.second.empty(); });
+        std::map<const FleetHost*, bool> waits_for_another;
+        for (const auto& [key, victims] : waiting_)
+            for (const FleetHost* victim : victims)
+                waits_for_another[victim] |= victim != std::get<0>(key);
+        for (const auto& [host, for_another] : waits_for_another)
+            entries_[host].has_own_fault |= entries_[host].waits && !for_another;
     }
 
     void describe(const FleetHost& host, Entry& entry) const {

@@ -50,7 +50,7 @@ void check_common_target(JobInspection& job) {
     for (const HostFailure& failure : job.failures()) {
         if (failure.peer.empty() || !blames_peer(failure.status))
             continue;
-        const FleetHost& host = job.fleet().at(failure.peer);
+        const FleetHost& host = job.fleet().at(failure.peer, *failure.host);
         Target& target = targets.try_emplace(host.name, Target{&host}).first->second;
         target.failures.push_back(&failure);
         target.sources.insert(failure.host);
@@ -68,9 +68,10 @@ void check_common_target(JobInspection& job) {
     if (target.sources.size() < 2 || target.count * 2 <= total)
         return;
     Report report{.severity = Severity::error,
-                  .summary = fmt::format("{} of the {} that name a peer, from {}, point at {}{}.{}", target.count,
-                                         count_of(total, "failure"), count_of(target.sources.size(), "host"),
-                                         target.host->title(), port_text(job, target), silent_host_text(job, target)),
+                  .summary = fmt::format("{} of the {} that name a peer, from {}, point at {}{}.{}",
+                                         grouped_digits(target.count), count_of(total, "failure"),
+                                         count_of(target.sources.size(), "host"), target.host->title(),
+                                         port_text(job, target), silent_host_text(job, target)),
                   .advice = "Start there: see whether that host or its process died, then check its port, cable and "
                             "switch port. The other hosts are probably only victims.",
                   .details = {{"target", target.host->name},

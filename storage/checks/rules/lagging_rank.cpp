@@ -21,8 +21,10 @@ constexpr const char* stack_advice =
     "`py-spy dump -p PID`: it may be loading data, or may have skipped a collective that the others called.";
 
 const FleetHost* host_of_rank(JobInspection& job, const Suspects& suspects) {
-    if (!suspects.reports.empty() && (suspects.reports[0].host || suspects.reports[0].ip))
-        return &job.fleet().at(suspects.reports[0].ip.value_or(suspects.reports[0].host.value_or("")));
+    if (!suspects.reports.empty() && (suspects.reports[0].host || suspects.reports[0].ip)) {
+        const Stored<RankReport>& first = suspects.reports[0];
+        return &job.fleet().at(first.ip.value_or(first.host.value_or("")), job.fleet().of(first.snapshot, first.host));
+    }
     return suspects.ranks.empty() ? nullptr : job.fleet().of_rank(*suspects.ranks.begin());
 }
 

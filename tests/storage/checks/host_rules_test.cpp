@@ -4,6 +4,7 @@
 #include "model/fault.h"
 #include "model/packet.h"
 #include "query/log_time.h"
+#include "report/job.h"
 
 using namespace rdmascope;
 using namespace rdmascope::testing;
@@ -130,6 +131,16 @@ TEST_CASE("the host that most failures point at is named once") {
     CHECK(verdict("common-target", {a, b, c, log_of("d", "192.0.2.7", "")}).empty());
     CHECK_THAT((Cluster{a, b, c}.summary("common-target")), ContainsSubstring("2 of the 3 failures"));
     CHECK_THAT((Cluster{a, b, Host(9)}.summary("common-target")), ContainsSubstring("node9, all at hca0 port 1"));
+}
+
+TEST_CASE("hosts that each fail towards themselves have no common target") {
+    const char* self = GENERATE("127.0.0.1", "127.0.1.1", "::1", "localhost");
+    const Cluster cluster{log_of("a", self, ""), log_of("b", self, "")};
+    CHECK(cluster.verdict("common-target").empty());
+    const JobReport report = job_report(cluster.store(), {1, 2});
+    REQUIRE(report.hosts.size() == 2);
+    CHECK(report.hosts[0].role == "faulty");
+    CHECK(report.verdict.empty());
 }
 
 TEST_CASE("where a log has no QP numbers, each of its errors counts towards a target") {
