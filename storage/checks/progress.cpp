@@ -12,6 +12,11 @@ bool is_same_request(const WorkRequest& a, const WorkRequest& b) {
            a.length == b.length && (!a.first_psn || !b.first_psn || a.first_psn == b.first_psn);
 }
 
+bool is_same_entry(const Completion& a, const Completion& b) {
+    return a.slot == b.slot && a.qpn == b.qpn && a.wr_id == b.wr_id && a.wqe_index == b.wqe_index &&
+           a.status == b.status;
+}
+
 /// The packets of a long message go out one by one, and those of one that is refused go out again and again.
 bool is_inside_long_message(Inspection& inspection, const QpEnd& qp, const QpEnd& before, const WorkRequest& oldest) {
     if (!qp.next_psn || qp.next_psn == before.next_psn || !oldest.last_psn || oldest.first_psn == oldest.last_psn)
@@ -60,6 +65,20 @@ SendProgress send_progress(Inspection& inspection, const QpEnd& qp) {
     if (!is_counted || !is_awaited(then) || is_inside_long_message(inspection, qp, *before, now.front()))
         return {};
     return {.stall = stall_since(inspection, *earlier, *before)};
+}
+
+std::optional<Stored<Completion>> left_unpolled(SnapshotIndex& earlier, SnapshotIndex& index,
+                                                const CompletionQueue& cq) {
+    const auto before = earlier.cq(cq.device, cq.cqn);
+    if (!before || before->pid != cq.pid || before->pending.value_or(0) == 0 || before->pending > cq.pending)
+        return std::nullopt;
+    // A ring that moved while it was read gives no sure cursors.
+    for (SnapshotIndex* one : {&earlier, &index})
+        if (const auto ring = one->ring(cq.device, "cq", cq.cqn); ring && ring->state == "unstable")
+            return std::nullopt;
+    const auto then = earlier.oldest_pending(cq.device, cq.cqn);
+    const auto now = index.oldest_pending(cq.device, cq.cqn);
+    return then && now && is_same_entry(*then, *now) ? now : std::nullopt;
 }
 
 std::vector<const QpEnd*> working_senders(Inspection& inspection) {

@@ -1,5 +1,5 @@
 #pragma once
-// Whether a send queue moves, and what it waits for.
+// Whether a queue moves, and what it waits for.
 
 #include "checks/rule.h"
 
@@ -22,6 +22,10 @@ struct SendProgress {
 
 /// Since `Inspection::earlier`. One snapshot never shows a stall.
 SendProgress send_progress(Inspection& inspection, const QpEnd& qp);
+
+/// A CQ's oldest unpolled completion, if it was that in the earlier snapshot too.
+std::optional<Stored<Completion>> left_unpolled(SnapshotIndex& earlier, SnapshotIndex& index,
+                                                const CompletionQueue& cq);
 
 /// The QPs that have sends outstanding, and no error.
 std::vector<const QpEnd*> working_senders(Inspection& inspection);

@@ -84,9 +84,9 @@ Failures& Inspection::failures() {
     return *failures_;
 }
 
-SnapshotIndex* Inspection::earlier() {
-    for (const SnapshotId before : history_)
-        if (hosts().seconds_between(before, snapshot_) >= 1.0)
+SnapshotIndex* Inspection::earlier_than(SnapshotId snapshot, const std::vector<SnapshotId>& history) {
+    for (const SnapshotId before : history)
+        if (hosts().seconds_between(before, snapshot) >= 1.0)
             return &joins_.index(before);
     return nullptr;
 }

@@ -77,7 +77,9 @@ public:
     /// The same machine's earlier snapshots of the same boot, the nearest first.
     const std::vector<SnapshotId>& history() const { return history_; }
     /// The nearest of them that is known to be a second or more older; null if there is none.
-    SnapshotIndex* earlier();
+    SnapshotIndex* earlier() { return earlier_than(snapshot_, history_); }
+    /// The same for any snapshot.
+    SnapshotIndex* earlier_than(SnapshotId snapshot) { return earlier_than(snapshot, hosts().before(snapshot)); }
     /// "in the 40 s since snapshot 2"
     std::string since(SnapshotId before) const;
 
@@ -91,6 +93,8 @@ public:
     RowLink link(std::string_view role, const QpEnd& qp) const;
 
 private:
+    SnapshotIndex* earlier_than(SnapshotId snapshot, const std::vector<SnapshotId>& history);
+
     Joins& joins_;
     SnapshotId snapshot_;
     SnapshotIndex& index_;

@@ -96,8 +96,16 @@ private:
             return true;
         if (!has_rested(qp))
             return false;
-        const auto cq = theirs.cq(peer.device, peer.qp->recv_cqn);
-        return (process != nullptr && process->state == "blocked") || (cq && cq->pending > 0U);
+        return (process != nullptr && process->state == "blocked") || is_behind(theirs, *peer.qp);
+    }
+
+    /// Whether it has completions to read. A busy process nearly always has some, but other ones each time.
+    bool is_behind(SnapshotIndex& theirs, const QpEnd& qp) {
+        const auto cq = theirs.cq(known(qp.device), qp.recv_cqn);
+        if (!cq || cq->pending.value_or(0) == 0)
+            return false;
+        SnapshotIndex* earlier = inspection_.earlier_than(qp.snapshot);
+        return earlier == nullptr || left_unpolled(*earlier, theirs, *cq);
     }
 
     bool has_rested(const QpEnd& qp) const {

@@ -7,11 +7,6 @@
 namespace rdmascope {
 namespace {
 
-bool is_same_entry(const Completion& a, const Completion& b) {
-    return a.slot == b.slot && a.qpn == b.qpn && a.wr_id == b.wr_id && a.wqe_index == b.wqe_index &&
-           a.status == b.status;
-}
-
 /// A busy ring comes round to the same slot, and some programs give every request one id.
 bool cannot_be_a_later_lap(Inspection& inspection, SnapshotIndex& earlier, const Stored<Completion>& oldest) {
     const QpEnd* qp = inspection.joins().qp_of(oldest);
@@ -31,16 +26,9 @@ void check_cq_not_polled(Inspection& inspection) {
     if (earlier == nullptr)
         return;
     inspection.each<CompletionQueue>("pending > 0", [&](const Stored<CompletionQueue>& cq) {
+        const auto now = left_unpolled(*earlier, inspection.index(), cq);
         const auto before = earlier->cq(cq.device, cq.cqn);
-        if (!before || before->pid != cq.pid || before->pending.value_or(0) == 0 || before->pending > cq.pending)
-            return;
-        // A ring that moved while it was read gives no sure cursors.
-        for (SnapshotIndex* index : {earlier, &inspection.index()})
-            if (const auto ring = index->ring(cq.device, "cq", cq.cqn); ring && ring->state == "unstable")
-                return;
-        const auto then = earlier->oldest_pending(cq.device, cq.cqn);
-        const auto now = inspection.index().oldest_pending(cq.device, cq.cqn);
-        if (!then || !now || !is_same_entry(*then, *now))
+        if (!now || !before)
             return;
         const bool is_filling = cq.pending > before->pending && cannot_be_a_later_lap(inspection, *earlier, *now);
         // Programs leave send completions lying for as long as they like, but a message has a sender that may wait.

@@ -158,6 +158,41 @@ TEST_CASE("waits are followed to their root, which is only a note if it computes
     CHECK(report_of(cluster).hosts.at(0).is_only_suspect == !is_stopped);
 }
 
+TEST_CASE("unread completions make a wait only if they are the same ones as before") {
+    const bool is_polling = GENERATE(true, false);
+    Cluster cluster;
+    look_twice(cluster, [&](ThreeRanks& job, int seconds) {
+        auto& cq = job.node(2).add<CompletionQueue>();
+        auto& unread = job.node(2).add<Completion>();
+        cq.cqn = unread.cqn = unread.qpn = 11;
+        cq.pid = 7;
+        cq.pending = 1;
+        unread.state = entry_state::pending;
+        unread.status = "SUCCESS";
+        unread.side = side_name(QueueSide::recv);
+        unread.seq = unread.slot = unread.wqe_index = is_polling ? seconds : 0;
+        job.process(2).cpu_time = 0;
+    });
+    CHECK(cluster.verdict(blocking) == (is_polling ? "" : "warning/not-polling"));
+}
+
+TEST_CASE("a host that does not answer is a suspect only if most others do") {
+    const int answering = GENERATE(0, 1, 3);
+    Cluster cluster;
+    for (int number = 1; number <= answering + 2; ++number) {
+        Host host(number);
+        if (number > answering) {
+            host.info.kind = "unreachable";
+            host.rows.clear();
+            host.add<Problem>().message = "no route to host";
+        }
+        cluster.add(host);
+    }
+    CHECK(cluster.verdict("host-unreachable") ==
+          (answering == 3 ? "warning, warning" : "warning/most-hosts, warning/most-hosts"));
+    CHECK(report_of(cluster).culprit.has_value() == (answering == 3));
+}
+
 TEST_CASE("an older look at a job leaves the verdict of the newest") {
     Cluster cluster;
     ThreeRanks now(100);
