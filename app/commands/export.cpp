@@ -46,7 +46,7 @@ public:
         settle_format();
         settle_selection();
         check_arguments();
-        const OpenedInput input = live_.open(input_, import_options_, snapshot_);
+        const OpenedInput input = open_input();
         if (format_ == "rdmascope") {
             StoreWriter copy(output_);
             const std::size_t count = copy_redacted(input.store(), input.snapshots(), copy).size();
@@ -132,6 +132,28 @@ private:
         return Store::is_store(output_);
     }
 
+    OpenedInput open_input() const {
+        try {
+            return live_.open(input_, import_options_, snapshot_);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const std::runtime_error&) {
+            // The last metrics of a host that has lost its adapter would go on saying that it is well.
+            if (format_ == "prom" && live_.is_asked_for() && input_.empty())
+                write_page(metrics_of_nothing_read());
+            throw;
+        }
+    }
+
+    void write_page(const std::string& page) const {
+        OutputFile file(output_);
+        // node_exporter runs as a user of its own, and metrics have no addresses or keys.
+        if (format_ == "prom")
+            file.let_all_read();
+        file.write(page);
+        file.finish();
+    }
+
     void write_redacted(const OpenedInput& input) {
         std::optional<Store> redacted;
         std::vector<SnapshotId> snapshots;
@@ -150,13 +172,7 @@ private:
 
     void write(const Store& store, const std::vector<SnapshotId>& snapshots) {
         if (format_ == "html" || format_ == "prom") {
-            const std::string page = (format_ == "html" ? html_report : prometheus_metrics)(store, snapshots);
-            OutputFile file(output_);
-            // node_exporter runs as a user of its own, and metrics have no addresses or keys.
-            if (format_ == "prom")
-                file.let_all_read();
-            file.write(page);
-            file.finish();
+            write_page((format_ == "html" ? html_report : prometheus_metrics)(store, snapshots));
             return;
         }
         const char* unit = writes_frames() ? "frame" : "row";

@@ -30,6 +30,8 @@ constexpr Metric metrics[]{
      "SELECT strftime('%s', taken_at) FROM snapshots WHERE id = ?1 AND strftime('%s', taken_at) NOT NULL"},
 };
 
+constexpr Metric read_whole{"read_whole", "gauge", "0 if a fault could hide in what was not read.", ""};
+
 std::string metric_label(std::string_view name, const std::string& value) {
     std::string escaped;
     for (const char letter : printable(value))
@@ -66,11 +68,14 @@ std::string prometheus_metrics(const Store& store, const std::vector<SnapshotId>
             }
         }
     }
-    constexpr Metric whole{"read_whole", "gauge", "0 if a fault could hide in what was not read.", ""};
-    text += metric_heading(whole);
+    text += metric_heading(read_whole);
     for (const SnapshotId snapshot : last)
-        text += metric_sample(whole, host_labels[snapshot], verdict_on(store, {snapshot}).has_gaps ? "0" : "1");
+        text += metric_sample(read_whole, host_labels[snapshot], verdict_on(store, {snapshot}).has_gaps ? "0" : "1");
     return text;
+}
+
+std::string metrics_of_nothing_read() {
+    return metric_heading(read_whole) + metric_sample(read_whole, "", "0");
 }
 
 } // namespace rdmascope

@@ -36,6 +36,9 @@ class LiveGuest(LabTest):
         system.add_file(cache.LAB / "guest/sshd-up", "usr/bin/sshd-up")
         cls.guest = cls.enterClassContext(boot_with_program(system, cls.work, cls.cpus))
         cls.without_devices = cls.guest.attempt("rdmascope capture -o none.rdmascope; echo $? $(ls; grep ib_ /proc/modules)")
+        cls.metrics_without_devices = cls.guest.attempt(
+            "echo rdmascope_port_active 1 >old.prom; rdmascope export --live -o old.prom 2>/dev/null; echo $?; grep -v '#' old.prom"
+        )
         bring_up(cls.guest)
 
     def workload(self, seed, *commands):
@@ -180,6 +183,9 @@ class Linux61(LiveGuest):
         refused = {problem["location"].split()[0]: problem["reason"] for problem in self.unprivileged.select("problems")}
         self.assertEqual(dict.fromkeys(("/proc/kcore", "/dev/kmsg", "process"), "no-permission"), refused)
         self.assertRegex(self.warnings_to_user, "left out the rings.*root")
+
+    def test_a_host_that_has_lost_its_devices_keeps_no_healthy_metrics(self):
+        self.assertEqual("2\nrdmascope_read_whole 0\n", self.metrics_without_devices[1])
 
     def test_no_device_says_how_to_make_one_and_leaves_nothing(self):
         self.assertRegex(self.without_devices[1], r"no RDMA device.*\n.*rdma link add rxe0 type rxe.*\n2\n$")
