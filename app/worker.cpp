@@ -67,6 +67,7 @@ std::string why_ended(int status, const Worker::Limits& limits) {
 
 Worker::Worker(std::string input, const std::function<std::string()>& work, Limits limits)
     : input_(std::move(input)), limits_(limits) {
+    std::signal(SIGCHLD, SIG_DFL); // If our parent left it ignored, no status could be waited for.
     std::fflush(nullptr);
     pid_ = fork();
     if (pid_ < 0)

@@ -31,9 +31,9 @@ int claim_folder(const std::string& folder) {
 }
 
 /// A write this small is whole or not at all.
-void send(const Pipe& pipe, const News& news) {
-    if (TEMP_FAILURE_RETRY(write(pipe.writing(), &news, sizeof news)) < 0)
-        throw Cancelled();
+template <class Message>
+void send(const Pipe& pipe, const Message& message) {
+    std::ignore = TEMP_FAILURE_RETRY(write(pipe.writing(), &message, sizeof message));
 }
 
 } // namespace
@@ -42,8 +42,15 @@ Drafts::Drafts(Plan plan) : plan_(std::move(plan)), lock_(claim_folder(plan_.fol
     const auto schedule = [&] {
         close(lock_.descriptor());
         news_.close_reading();
+        taken_.close_writing();
         outlast_stop_signals();
-        run_workers(plan_, [&](const News& news) { send(news_, news); });
+        std::uint64_t handed_over = 0;
+        run_workers(plan_, [&](const News& news) {
+            send(news_, news);
+            // Decoding may not run far ahead of storing: that fills the disk, and makes Ctrl-C slow.
+            if (char taken = 0; news.kind == News::Kind::draft_ready && ++handed_over > plan_.limits.jobs)
+                std::ignore = TEMP_FAILURE_RETRY(read(taken_.reading(), &taken, sizeof taken));
+        });
         return std::string();
     };
     scheduler_ = std::make_unique<Worker>(plan_.folder, schedule, Worker::Limits());
@@ -75,8 +82,10 @@ std::optional<Draft> Drafts::next(const std::function<void(std::size_t)>& progre
     while (const std::optional<News> news = receive()) {
         Draft& draft = growing_[news->draft];
         draft.store = plan_.draft_path(news->draft);
-        if (news->kind == News::Kind::draft_ready)
+        if (news->kind == News::Kind::draft_ready) {
+            send(taken_, char{1});
             return std::move(growing_.extract(news->draft).mapped());
+        }
         draft.inputs.push_back(plan_.inputs.at(news->input));
         draft.has_snapshots |= news->kind == News::Kind::input_stored;
         progress(++inputs_done_);

@@ -33,6 +33,7 @@ private:
     Plan plan_;
     File lock_;
     Pipe news_;
+    Pipe taken_; ///< A byte for each draft that `next` has given.
     std::unique_ptr<Worker> scheduler_;
     std::map<std::size_t, Draft> growing_;
     std::size_t inputs_done_ = 0;

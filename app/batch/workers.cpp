@@ -96,13 +96,21 @@ public:
         : plan_(plan), tell_(tell), waiting_(groups_of(plan)) {}
 
     void run() {
-        for (;; wait_for_one()) {
-            if (stop_requested())
-                stop();
+        try {
+            for (;; wait_for_one()) {
+                if (stop_requested())
+                    stop();
+                hand_over();
+                start_more();
+                if (cores_.empty())
+                    return;
+            }
+        } catch (const Failure&) {
+            for (Core& core : cores_)
+                core.worker.reset();
+            waiting_.clear();
             hand_over();
-            start_more();
-            if (cores_.empty())
-                return;
+            throw;
         }
     }
 
@@ -111,6 +119,7 @@ private:
         std::size_t draft = 0;
         std::size_t snapshots = 0;
         Clock::time_point start = Clock::now();
+        bool is_full = false;
         Group group;
         std::optional<Worker> worker;
     };
@@ -125,7 +134,7 @@ private:
 
     void hand_over() {
         cores_.remove_if([&](const Core& core) {
-            const bool is_ready = !core.worker && (waiting_.empty() || is_due(core));
+            const bool is_ready = !core.worker && (waiting_.empty() || core.is_full || is_due(core));
             if (is_ready)
                 tell_({News::Kind::draft_ready, core.draft});
             return is_ready;
@@ -154,8 +163,10 @@ private:
         } catch (const std::exception& error) {
             StoreWriter writer(plan_.draft_path(core.draft), StoreWriter::Use::draft);
             drop_untold(writer, core.snapshots);
+            // A lack of room may be the doing of the inputs before, so it counts only in an empty draft.
+            core.is_full = core.snapshots > 0 && dynamic_cast<const Failure*>(&error) != nullptr;
             // Ctrl-C reaches the workers too, which is no fault of their inputs.
-            if (core.group.size() == 1 && !stop_requested()) {
+            if (core.group.size() == 1 && !core.is_full && !stop_requested()) {
                 add_failure(writer, plan_.inputs[core.group.front()], error.what());
                 marks = was_stored;
             }

@@ -31,7 +31,8 @@ struct News {
     std::size_t input = 0;
 };
 
-/// Returns when all inputs have ended, or soon after Ctrl-C; every draft is then ready. The caller has no other child.
+/// Returns when all inputs have ended, or soon after Ctrl-C. Every draft is then ready, also if it throws a Failure.
+/// The caller must have no other child.
 void run_workers(const Plan& plan, const std::function<void(const News&)>& tell);
 
 /// The cores that this process may use.

@@ -89,6 +89,29 @@ TEST_CASE("a batch of many workers stores every input once") {
               .out == "{\"n\": 25}\n");
 }
 
+TEST_CASE("a batch that runs out of room keeps what is done, and blames no input") {
+    const Scratch scratch;
+    std::string long_log;
+    for (int n = 0; n < 100; ++n)
+        long_log += failing_log;
+    for (int n = 0; n < 200; ++n)
+        scratch.write("in/" + std::to_string(n), long_log);
+    const std::string store = scratch.path("all.rdmascope");
+    CHECK(run_program({"prlimit", "--fsize=3000000", rdmascope_path(), "batch", scratch.path("in"), "-o", store, "-j",
+                       "1", "--memory", "0"})
+              .status == 2);
+    CHECK(run_rdmascope({"query", store, "--json", "SELECT DISTINCT kind FROM snapshots"}).out ==
+          "{\"kind\": \"log\"}\n");
+}
+
+TEST_CASE("workers are waited for, even if the parent ignored its children") {
+    const Scratch scratch;
+    scratch.write("in/job.out", failing_log);
+    CHECK(run_program({"env", "--ignore-signal=CHLD", rdmascope_path(), "batch", scratch.path("in"), "-o",
+                       scratch.path("all.rdmascope"), "--memory", "0"})
+              .status == 0);
+}
+
 TEST_CASE("nothing is lost where no thread can start") {
     // No system grants a thread a stack of a terabyte unless it overcommits without bound.
     const Outcome outcome =
