@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace rdmascope::siw {
@@ -63,7 +64,8 @@ void describe_send(WorkRequest& row, const Record& sqe) {
         row.remote_addr = sqe["raddr"];
     if (opcode != "LOCAL_INV" && opcode != "REG_MR")
         add_buffers(row, sqe);
-    if (const Bytes room = Bytes(sqe.bytes).subspan(inline_offset); row.is_inline == 1U && row.length <= room.size())
+    const Bytes room = Bytes(sqe.bytes).subspan(std::min(inline_offset, sqe.bytes.size()));
+    if (row.is_inline == 1U && row.length <= room.size())
         row.payload = Buffer(room.begin(), room.first(row.length.value_or(0)).end());
 }
 
