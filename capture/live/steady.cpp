@@ -5,6 +5,8 @@
 #include "model/ring.h"
 #include "model/ring_kind.h"
 
+#include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -76,10 +78,14 @@ public:
             order_.push_back(place->first);
         if (queue || dynamic_cast<const Coverage*>(&row) != nullptr) // a race can make one pass look damaged
             place->second.content += fingerprint(row);
+        if (const auto* problem = dynamic_cast<const Problem*>(&row);
+            problem != nullptr && problem->kind == "malformed")
+            damage_.insert(place->first);
         fill_gaps(*place->second.rows.emplace_back(row.table().make()), row);
     }
 
     const std::vector<std::string>& objects() const { return order_; }
+    const std::set<std::string>& damage() const { return damage_; }
 
     Sighting* find(const std::string& object) {
         const auto found = sightings_.find(object);
@@ -89,8 +95,23 @@ public:
 private:
     Sink& final_sink_;
     std::vector<std::string> order_;
+    std::set<std::string> damage_;
     std::unordered_map<std::string, Sighting> sightings_;
 };
+
+/// A table that changes under a walk looks damaged, and hides objects that are there. The kernel reuses its memory, so
+/// the same may well happen twice. `lasting` is the damage that walking again did not cure.
+std::unique_ptr<Pass> undisturbed_pass(const std::function<void(Sink&)>& walk, Sink& sink,
+                                       std::set<std::string>& lasting) {
+    for (int tries = 1;; ++tries) {
+        auto pass = std::make_unique<Pass>(sink);
+        walk(*pass);
+        if (tries == most_tries)
+            lasting.insert(pass->damage().begin(), pass->damage().end());
+        if (std::ranges::includes(lasting, pass->damage()))
+            return pass;
+    }
+}
 
 void mark_unstable(Sighting& sighting) {
     for (const auto& row : sighting.rows)
@@ -118,14 +139,12 @@ std::vector<std::string> compare(const std::vector<std::string>& unsettled, Pass
 } // namespace
 
 void read_steadily(const std::function<void(Sink&)>& walk, Sink& sink) {
-    Pass kept(sink);
-    walk(kept);
+    std::set<std::string> damage;
+    const std::unique_ptr<Pass> first = undisturbed_pass(walk, sink, damage);
+    Pass& kept = *first;
     std::vector<std::string> unsettled = kept.objects();
-    for (int passes = 1; passes < most_passes && !unsettled.empty(); ++passes) {
-        Pass again(sink);
-        walk(again);
-        unsettled = compare(unsettled, kept, again, passes + 1 == most_passes);
-    }
+    for (int passes = 1; passes < most_passes && !unsettled.empty(); ++passes)
+        unsettled = compare(unsettled, kept, *undisturbed_pass(walk, sink, damage), passes + 1 == most_passes);
     for (const std::string& object : unsettled)
         mark_unstable(*kept.find(object));
     for (const std::string& object : kept.objects())

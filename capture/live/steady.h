@@ -9,6 +9,8 @@
 namespace rdmascope::live {
 
 inline constexpr int most_passes = 4;
+/// Of a pass that meets damage.
+inline constexpr int most_tries = 5;
 
 /// `walk` must read memory afresh each time. An object that a later pass no longer finds is dropped, since its bytes
 /// may have been another's already. Rings that no two passes agree on are kept all the same, marked `unstable`.

@@ -287,10 +287,12 @@ class Linux61(LiveGuest):
         workload.do("second-moment")
         status, messages = finish_series(self.guest, "flight")
         self.assertEqual(0, status)
-        self.assertRegex(messages, r"stopped because rxe\d QP \d+ went to ERR")
+        # A snapshot reads the counters and the log after the QPs, so they may be the first to show the failure.
+        self.assertRegex(messages, r"stopped because (rxe\d QP \d+ (went to ERR|completed a request with)|.* counter-rising)")
         store = fetch_store(self.guest, "flight")
         failed = "SELECT (SELECT count(*) FROM qps WHERE snapshot = s.id AND state = 'ERR') > 0 FROM snapshots s"
-        self.assertEqual([0, 1, 1], store.values(failed + " ORDER BY id"))
+        expected = [[0, 1, 1]] if "went to ERR" in messages else [[0, 1, 1], [0, 0, 1]]
+        self.assertIn(store.values(failed + " ORDER BY id"), expected)
 
         first, _, last = (f"{store.path}#{number}" for number in store.values("SELECT id FROM snapshots ORDER BY id"))
         self.assertRegex(rdmascope("diff", first, last, statuses=[1]).stdout, r"sent_pkts.*\n.*\(\+\d+, [\d.]+/s\)")

@@ -81,6 +81,20 @@ TEST_CASE("what was freed during a pass leaves neither rows nor problems") {
     CHECK(rows.all<Problem>()[0].location == "CQ 3");
 }
 
+TEST_CASE("a table that looks damaged for a while loses no object, and is not called damaged") {
+    const int first_disturbed = GENERATE(1, 2);
+    const int disturbed = GENERATE(1, 2, live::most_tries - 1);
+    Collector rows;
+    read(rows, [&](Sink& sink, int pass) {
+        if (pass >= first_disturbed && pass < first_disturbed + disturbed)
+            sink.problem(ProblemKind::malformed, "the table of CQs", "a node is damaged");
+        else
+            add_cq(sink, 1, 5);
+    });
+    CHECK(rows.all<Problem>().empty());
+    CHECK(rows.all<CompletionQueue>().size() == 1);
+}
+
 TEST_CASE("an SDMA ring whose descriptors keep changing is unstable, though its cursors rest") {
     Collector rows;
     read(rows, [](Sink& sink, int pass) {
